@@ -1,0 +1,62 @@
+project('cairn', 'c',
+  version: '0.1.0',
+  license: 'BSD-2-Clause',
+  meson_version: '>= 1.0.0',
+  default_options: ['c_std=gnu11', 'buildtype=debugoptimized', 'warning_level=2'],
+)
+
+cc = meson.get_compiler('c')
+can_record = get_option('record').require(host_machine.system() == 'linux').allowed()
+
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  '-D_FILE_OFFSET_BITS=64',
+  '-DCAIRN_VERSION="@0@"'.format(meson.project_version()),
+  '-DCAIRN_CAN_RECORD=@0@'.format(can_record.to_int()),
+  '-Wformat=2', '-Wmissing-prototypes', '-Wshadow', '-Wstrict-prototypes', '-Wundef', '-Wvla', '-Wwrite-strings',
+  '-Wno-missing-field-initializers',
+  language: 'c',
+)
+
+core_dependencies = [
+  dependency('libelf'), dependency('libdw'), cc.find_library('iberty'),
+  dependency('libzstd'), dependency('zlib'), dependency('libdeflate'), dependency('liblzma'),
+  dependency('jansson'), dependency('libprotobuf-c'), cc.find_library('Zydis'), cc.find_library('unistring'),
+  dependency('threads'), cc.find_library('m'),
+]
+core_folders = ['base', 'profile', 'symbols', 'unwind', 'ingest', 'formats', 'analysis', 'views', 'api']
+if can_record
+  core_folders += 'record'
+  core_dependencies += cc.find_library('pfm')
+endif
+
+list_sources = find_program('tools/list-sources')
+includes = include_directories('src')
+generated_sources = []
+
+core_paths = []
+foreach folder : core_folders
+  core_paths += 'src' / folder
+endforeach
+core_library = static_library('cairn-core',
+  run_command(list_sources, core_paths, check: true).stdout().split(), generated_sources,
+  include_directories: includes, dependencies: core_dependencies, gnu_symbol_visibility: 'hidden')
+core = declare_dependency(link_with: core_library, include_directories: includes, dependencies: core_dependencies)
+
+program_sources = run_command(list_sources, 'src/tui', 'src/cli', check: true).stdout().split()
+if program_sources.length() > 0
+  executable('cairn', program_sources, dependencies: [core, dependency('ncursesw')], install: true)
+endif
+
+cmocka = dependency('cmocka', required: get_option('tests'))
+if cmocka.found()
+  # Each C file here is a program: a unit test, or a tool that the tests or benchmarks run.
+  fs = import('fs')
+  support = static_library('test-support',
+    run_command(list_sources, 'tests/support', check: true).stdout().split(),
+    include_directories: 'tests', dependencies: [core, cmocka])
+  foreach source : run_command(list_sources, 'tests/unit', 'tests/tools', 'bench/tools', check: true).stdout().split()
+    executable(fs.stem(source), source,
+      link_with: support, include_directories: 'tests', dependencies: [core, cmocka])
+  endforeach
+endif

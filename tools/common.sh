@@ -1,0 +1,44 @@
+# shellcheck shell=bash
+# What ./dev and the scripts behind it share. They all run in the project's root.
+
+say() { printf 'dev: %s\n' "$*" >&2; }
+
+as_root() { if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi; }
+
+# need GROUP...: install what is missing of those groups in tools/packages.txt.
+need() {
+	if ! command -v dpkg-query >/dev/null; then
+		say "this is not Debian: install the equivalents of '$*' in tools/packages.txt yourself"
+		return
+	fi
+	local missing
+	mapfile -t missing < <(comm -23 \
+		<(awk -v groups=" $* " 'index(groups, " " $1 " ") { for (i = 2; i <= NF; i++) print $i }' \
+			tools/packages.txt | sort -u) \
+		<(dpkg-query -W -f '${db:Status-Status} ${Package}\n' | sed -n 's/^installed //p' | sort -u))
+	[ ${#missing[@]} -gt 0 ] || return 0
+	say "installing ${missing[*]}"
+	as_root apt-get update -qq >&2
+	as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${missing[@]}" >&2
+}
+
+# configure DIR [MESON OPTION...]: set DIR up, again whenever the options or the sources to build change.
+configure() {
+	local dir=$1 stamp again=()
+	shift
+	stamp=$(echo "$@" && cksum meson.build && tools/list-sources src tests bench fuzz)
+	[ "$stamp" != "$(cat "$dir/configured" 2>/dev/null)" ] || return 0
+	[ ! -f "$dir/build.ninja" ] || again=(--reconfigure)
+	mkdir -p "$dir"
+	meson setup "${again[@]}" "$dir" "$@" >"$dir/setup.log" || { cat "$dir/setup.log" >&2 && return 1; }
+	echo "$stamp" >"$dir/configured"
+}
+
+# compile DIR [TARGET...]: silent unless it is on a terminal or has something to report.
+compile() {
+	if [ -t 2 ]; then
+		ninja -C "$@" >&2
+	else
+		(cd "$1" && shift && ninja "$@") | sed -E '/^(\[[0-9]+\/[0-9]+\] |ninja: no work)/d' >&2
+	fi
+}
