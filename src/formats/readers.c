@@ -1,0 +1,5 @@
+#include "formats/reader.h"
+
+const struct cairn_reader *const cairn_readers[] = {
+	NULL,
+};

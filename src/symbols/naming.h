@@ -1,0 +1,25 @@
+/* What every source of names shares: where to look for files, and where names go. */
+#pragma once
+
+#include "profile/profile.h"
+
+/** Where files are. A zeroed value searches this machine's usual places. Strings are borrowed. */
+struct cairn_search {
+	const char *sysroot; // look for every recorded path under here instead of under /
+	const char *const *debug_dirs; // more places for debug files and binaries, by build id or name
+	size_t debug_dir_count;
+	const char *kallsyms; // a copy of the recorded kernel's /proc/kallsyms
+	bool foreign; // recorded on another operating system: this machine's own files are never used
+	bool debuginfod; // the user asked for the servers in DEBUGINFOD_URLS
+};
+
+/**
+ * One request for a name. Sources of names keep no profile ids between requests, so the profile may be reset.
+ * Each answers with the innermost frame of the address's inline chain, or CAIRN_NONE if it knows nothing.
+ */
+struct cairn_naming {
+	struct cairn_profile *profile;
+	uint32_t image; // that the functions belong to
+	bool inlines; // expand inlined calls, and give functions their declaring file
+	bool lines; // give each frame its file and line
+};
