@@ -4,12 +4,16 @@
 
 #include "base/text.h"
 #include "formats/reader.h"
+#include "formats/text/text.h"
 #include "profile/merge.h"
 
-static struct cairn_error *unrecognised(size_t size)
+static struct cairn_error *unrecognised(const uint8_t *head, size_t size)
 {
 	if (!size)
 		return cairn_error_at(0, "the input is empty");
+	const char *cause = cairn_foreign_text(head, size);
+	if (cause)
+		return cairn_error_at(0, "%s", cause);
 	CAIRN_SCOPED(cairn_text) formats = { 0 };
 	for (const struct cairn_reader *const *reader = cairn_readers; *reader; reader++)
 		cairn_text_printf(&formats, "%s%s", reader == cairn_readers ? "" : ", ", (*reader)->format);
@@ -29,7 +33,7 @@ static struct cairn_error *detect(struct cairn_source *source, const struct cair
 				return NULL;
 		}
 	}
-	return unrecognised(size);
+	return unrecognised(head, size);
 }
 
 static struct cairn_error *run_import(const struct cairn_import *import)

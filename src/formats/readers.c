@@ -1,5 +1,7 @@
 #include "formats/reader.h"
+#include "formats/text/text.h"
 
 const struct cairn_reader *const cairn_readers[] = {
+	&cairn_folded_reader, // last: it asks the least of a file
 	NULL,
 };
