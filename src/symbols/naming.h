@@ -1,6 +1,7 @@
 /* What every source of names shares: where to look for files, and where names go. */
 #pragma once
 
+#include "base/cursor.h"
 #include "profile/profile.h"
 
 /** Where files are. A zeroed value searches this machine's usual places. Strings are borrowed. */
@@ -23,3 +24,15 @@ struct cairn_naming {
 	bool inlines; // expand inlined calls, and give functions their declaring file
 	bool lines; // give each frame its file and line
 };
+
+/** The frame, with no position, of the function called @symbol that covers @start up to @end. */
+CAIRN_MUST_USE struct cairn_error *cairn_naming_frame(const struct cairn_naming *naming, struct cairn_span symbol,
+						      uint64_t start, uint64_t end, uint32_t *frame);
+
+/** Say why code of the image has no name. @remedy may be NULL. */
+CAIRN_MUST_USE struct cairn_error *cairn_naming_problem(const struct cairn_naming *naming,
+							enum cairn_image_problem problem, const char *remedy);
+
+/** Intern @text, cut to the longest name that a profile takes. */
+CAIRN_MUST_USE struct cairn_error *cairn_naming_string(const struct cairn_naming *naming, struct cairn_span text,
+						       uint32_t *id);

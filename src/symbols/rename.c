@@ -1,0 +1,200 @@
+#include "symbols/rename.h"
+
+#include "symbols/binary.h"
+#include "symbols/jit.h"
+#include "symbols/kernel.h"
+
+/* The state of one pass. Images are opened one at a time. */
+struct renamer {
+	struct cairn_naming naming;
+	const struct cairn_search *search;
+	cairn_ids *changed;
+	struct cairn_kernel *kernel;
+	struct cairn_binary *binary;
+	struct cairn_jit *jit;
+	uint64_t base; // of a Linux kernel or module
+};
+
+static void close_image(struct renamer *renamer)
+{
+	cairn_binary_free(CAIRN_MOVE(renamer->binary));
+	cairn_jit_free(CAIRN_MOVE(renamer->jit));
+}
+
+static void renamer_clear(struct renamer *renamer)
+{
+	close_image(renamer);
+	cairn_kernel_free(renamer->kernel);
+}
+
+static const struct cairn_mapping *first_mapping(const struct cairn_profile *profile, uint32_t image)
+{
+	CAIRN_VEC_EACH(mapping, &profile->mappings) {
+		if (mapping->image == image)
+			return mapping;
+	}
+	return NULL;
+}
+
+static uint64_t text_base(const struct cairn_profile *profile, uint32_t image)
+{
+	const struct cairn_mapping *mapping = first_mapping(profile, image);
+	return mapping ? mapping->start - mapping->address : 0;
+}
+
+static bool is_linux_kernel(const struct renamer *renamer, const struct cairn_image *image)
+{
+	return !renamer->search->foreign && (image->kind == CAIRN_IMAGE_KERNEL || image->kind == CAIRN_IMAGE_MODULE);
+}
+
+static struct cairn_error *open_kernel(struct renamer *renamer)
+{
+	const struct cairn_profile *profile = renamer->naming.profile;
+	renamer->base = text_base(profile, renamer->naming.image);
+	if (renamer->kernel)
+		return NULL;
+	struct cairn_kernel_request request = {
+		.release = cairn_profile_fact(profile, CAIRN_FACT_KERNEL),
+		.base_symbol = cairn_profile_fact(profile, CAIRN_FACT_KERNEL_BASE),
+	};
+	for (uint32_t id = 0; id < profile->images.count && !request.build_id; id++) {
+		if (profile->images.items[id].kind == CAIRN_IMAGE_KERNEL) {
+			request.build_id = cairn_profile_text(profile, profile->images.items[id].build_id);
+			request.base_address = text_base(profile, id);
+		}
+	}
+	return cairn_kernel_new(renamer->search, &request, &renamer->kernel);
+}
+
+static struct cairn_error *open_jit(struct renamer *renamer)
+{
+	const struct cairn_profile *profile = renamer->naming.profile;
+	const char *path = cairn_profile_text(profile, profile->images.items[renamer->naming.image].path);
+	const char *dash = strrchr(path, '-');
+	struct cairn_jit_request request = { .pid = dash ? strtol(dash + 1, NULL, 10) : 0 };
+	return request.pid > 0 ? cairn_jit_new(renamer->search, &request, &renamer->jit) : NULL;
+}
+
+static struct cairn_error *open_binary(struct renamer *renamer)
+{
+	const struct cairn_profile *profile = renamer->naming.profile;
+	const struct cairn_image *image = &profile->images.items[renamer->naming.image];
+	struct cairn_binary_request request = {
+		.path = cairn_profile_text(profile, image->path),
+		.build_id = cairn_profile_text(profile, image->build_id),
+		.kind = image->kind,
+		.kernel_release = cairn_profile_fact(profile, CAIRN_FACT_KERNEL),
+	};
+	// Without a build id, only a file older than the recording can be trusted at the recorded place.
+	request.recorded_unix_ns =
+		profile->start_unix_ns && image->problem != CAIRN_IMAGE_STALE ? profile->start_unix_ns : 1;
+	enum cairn_image_problem problem;
+	return cairn_binary_open(renamer->search, &request, &renamer->binary, &problem);
+}
+
+/* Turn a file offset into an ELF address. */
+static bool place_offset(const struct renamer *renamer, struct cairn_location *location)
+{
+	CAIRN_VEC_EACH(mapping, &renamer->naming.profile->mappings) {
+		uint64_t size = mapping->end - mapping->start, address;
+		uint64_t inside = location->address - !!(location->flags & CAIRN_LOCATION_RETURN) - mapping->offset;
+		if (mapping->image == location->image && inside < size &&
+		    cairn_binary_mapped_address(renamer->binary, mapping->offset, size, &address)) {
+			location->address += address - mapping->offset;
+			location->flags &= ~CAIRN_LOCATION_OFFSET;
+			return true;
+		}
+	}
+	return false;
+}
+
+static bool is_unnamed(const struct cairn_profile *profile, uint32_t frame)
+{
+	return profile->functions.items[profile->frames.items[frame].function].flags & CAIRN_FUNCTION_UNNAMED;
+}
+
+static struct cairn_error *rename_location(struct renamer *renamer, uint32_t id)
+{
+	struct cairn_profile *profile = renamer->naming.profile;
+	struct cairn_location location = profile->locations.items[id];
+	if ((location.flags & CAIRN_LOCATION_OFFSET) && !(renamer->binary && place_offset(renamer, &location)))
+		return NULL;
+	uint64_t address = location.address - !!(location.flags & CAIRN_LOCATION_RETURN);
+	uint32_t frame;
+	bool stable;
+	if (renamer->binary)
+		CAIRN_TRY(cairn_binary_name(renamer->binary, &renamer->naming, address, &frame));
+	else if (renamer->jit)
+		CAIRN_TRY(cairn_jit_name(renamer->jit, &renamer->naming, address, UINT64_MAX, &frame, &stable));
+	else
+		CAIRN_TRY(cairn_kernel_name(renamer->kernel, &renamer->naming, renamer->base + address, renamer->base,
+					    &frame));
+	if (frame != CAIRN_NONE)
+		location.frame = frame;
+	if (memcmp(&location, &profile->locations.items[id], sizeof(location)) == 0)
+		return NULL;
+	profile->locations.items[id] = location;
+	return renamer->changed ? cairn_vec_push(renamer->changed, id) : NULL;
+}
+
+/* Try the @count locations in @keys, each the pair of this image and a location. */
+static struct cairn_error *rename_image(struct renamer *renamer, const uint64_t *keys, size_t count)
+{
+	struct cairn_profile *profile = renamer->naming.profile;
+	uint32_t id = renamer->naming.image = keys[0] >> 32;
+	const struct cairn_image before = profile->images.items[id];
+	bool in_kernel = is_linux_kernel(renamer, &before);
+	close_image(renamer);
+	if (in_kernel)
+		CAIRN_TRY(open_kernel(renamer));
+	else
+		CAIRN_TRY(before.kind == CAIRN_IMAGE_JIT ? open_jit(renamer) : open_binary(renamer));
+	if (!in_kernel && !renamer->binary && !renamer->jit)
+		return NULL;
+
+	CAIRN_TRY(cairn_naming_problem(&renamer->naming, CAIRN_IMAGE_FINE, NULL));
+	bool gained = false, had_offsets = false;
+	for (size_t i = 0; i < count; i++) {
+		uint32_t location = keys[i];
+		had_offsets |= (profile->locations.items[location].flags & CAIRN_LOCATION_OFFSET) != 0;
+		CAIRN_TRY(rename_location(renamer, location));
+		gained |= !is_unnamed(profile, profile->locations.items[location].frame);
+	}
+	if (!renamer->binary && !gained)
+		profile->images.items[id] = before; // what was said while recording knew more, such as the runtime
+	CAIRN_VEC_EACH(mapping, &profile->mappings) {
+		if (had_offsets && renamer->binary && mapping->image == id)
+			cairn_binary_mapped_address(renamer->binary, mapping->offset, mapping->end - mapping->start,
+						    &mapping->address);
+	}
+	return NULL;
+}
+
+static int compare_words(const void *a, const void *b)
+{
+	return CAIRN_COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
+}
+
+struct cairn_error *cairn_name_unnamed(struct cairn_profile *profile, const struct cairn_search *search,
+				       cairn_ids *changed)
+{
+	CAIRN_AUTO_VEC cairn_words keys = { 0 };
+	for (uint32_t id = 0; id < profile->locations.count; id++) {
+		const struct cairn_location *location = &profile->locations.items[id];
+		if ((location->flags & CAIRN_LOCATION_HAS_ADDRESS) && location->image != CAIRN_NONE &&
+		    is_unnamed(profile, location->frame))
+			CAIRN_TRY(cairn_vec_push(&keys, cairn_pair(location->image, id)));
+	}
+	cairn_vec_sort(&keys, compare_words);
+
+	struct cairn_search own_search = *search;
+	const char *os = cairn_profile_fact(profile, CAIRN_FACT_OS);
+	own_search.foreign |= os && strcmp(os, "Linux") != 0;
+	CAIRN_SCOPED(renamer) renamer = { { profile, .inlines = true, .lines = true }, &own_search, changed };
+	for (size_t first = 0, next = 0; first < keys.count; first = next) {
+		while (next < keys.count && keys.items[next] >> 32 == keys.items[first] >> 32)
+			next++;
+		CAIRN_TRY(rename_image(&renamer, keys.items + first, next - first));
+	}
+	return NULL;
+}
