@@ -1,0 +1,47 @@
+/* An address space whose mappings have lifetimes. A zeroed one is empty. */
+#pragma once
+
+#include "base/vec.h"
+
+struct cairn_ingest_image;
+
+enum cairn_placement {
+	CAIRN_PLACEMENT_PENDING, // only the file offset is known until the image is read
+	CAIRN_PLACEMENT_ADDRESS,
+	CAIRN_PLACEMENT_OFFSET, // the image is unusable, so `address` is the offset
+};
+
+struct cairn_region {
+	uint64_t start, end;
+	uint64_t offset, address; // of `start`, in the file and in the image's own terms
+	uint64_t born, died; // `died` is set only once it is retired
+	struct cairn_ingest_image *image; // NULL for generated code
+	enum cairn_placement placement;
+	uint32_t recorded_epoch; // of the profile that has this as a mapping row
+};
+
+struct cairn_space {
+	CAIRN_VEC(struct cairn_region) live; // disjoint, by address
+	CAIRN_VEC(struct cairn_region) retired;
+	uint64_t changed; // the time of the latest change; a lookup no earlier than this sees only `live`
+	uint32_t changes; // how many there were
+	uint32_t generation; // its user's key for cached lookups; reset to 0 when a mapped address changes its meaning
+};
+
+/** Add @region from its birth on, in place of whatever it overlaps. */
+CAIRN_MUST_USE struct cairn_error *cairn_space_map(struct cairn_space *space, const struct cairn_region *region);
+
+CAIRN_MUST_USE struct cairn_error *cairn_space_unmap(struct cairn_space *space, uint64_t time, uint64_t start,
+						     uint64_t end);
+
+/** The region that held @address at @time, or NULL. Lasts until the space changes. */
+struct cairn_region *cairn_space_find(struct cairn_space *space, uint64_t address, uint64_t time);
+
+/** Give the empty @child what @parent had at @time. */
+CAIRN_MUST_USE struct cairn_error *cairn_space_inherit(struct cairn_space *child, const struct cairn_space *parent,
+						       uint64_t time);
+
+/** Drop the regions that died before @time. */
+void cairn_space_forget(struct cairn_space *space, uint64_t time);
+
+void cairn_space_clear(struct cairn_space *space);
