@@ -4,6 +4,10 @@
 
 const struct cairn_reader *const cairn_readers[] = {
 	&cairn_native_reader,
+	&cairn_pmcstat_reader,
+	&cairn_bpftrace_reader, // before perf script, whose frames it can imitate
+	&cairn_dtrace_reader,
+	&cairn_perf_script_reader,
 	&cairn_folded_reader, // last: it asks the least of a file
 	NULL,
 };

@@ -1,6 +1,7 @@
 /* Folded stacks: "outer;inner COUNT" on each line. */
 #include "base/bounds.h"
 #include "formats/text/lines.h"
+#include "formats/text/memo.h"
 #include "formats/text/names.h"
 #include "formats/text/text.h"
 
@@ -17,8 +18,7 @@ struct count {
 struct folded {
 	struct cairn_lines lines;
 	struct cairn_profile *profile;
-	struct cairn_strings names; // of the frames seen so far
-	cairn_ids locations; // for each of those
+	struct cairn_memo locations; // by name
 	uint16_t event;
 	bool marks_kernel;
 	size_t lines_with_two_counts;
@@ -26,8 +26,7 @@ struct folded {
 
 static void folded_clear(struct folded *reader)
 {
-	cairn_strings_clear(&reader->names);
-	cairn_vec_clear(&reader->locations);
+	cairn_memo_clear(&reader->locations);
 }
 
 /* Digits with at most one point. Those that do not fit in 63 bits are dropped, which makes a whole number too large. */
@@ -146,27 +145,15 @@ static struct cairn_error *image_of(struct folded *reader, struct cairn_span nam
 	return NULL;
 }
 
-static struct cairn_error *new_location(struct folded *reader, struct cairn_span name, uint32_t *location)
-{
-	static const char *const markers[] = { CAIRN_TRUNCATED, CAIRN_BLOCKED, CAIRN_RUNNABLE };
-	for (size_t i = 0; i < CAIRN_COUNT(markers); i++)
-		if (cairn_span_is(name, markers[i]))
-			return cairn_profile_marker(reader->profile, markers[i], location);
-	uint32_t image;
-	CAIRN_TRY(image_of(reader, name, &image));
-	return cairn_named_location(reader->profile, name, image, location);
-}
-
 static struct cairn_error *find_location(struct folded *reader, struct cairn_span name, uint32_t *location)
 {
-	uint32_t id;
-	CAIRN_TRY(cairn_strings_intern(&reader->names, name.text, name.length, &id));
-	if (id == reader->locations.count) {
-		CAIRN_TRY(new_location(reader, name, location));
-		CAIRN_TRY(cairn_vec_push(&reader->locations, *location));
-	}
-	*location = reader->locations.items[id];
-	return NULL;
+	*location = cairn_memo_get(&reader->locations, name);
+	if (*location != CAIRN_NONE)
+		return NULL;
+	uint32_t image;
+	CAIRN_TRY(image_of(reader, name, &image));
+	CAIRN_TRY(cairn_named_location(reader->profile, name, image, location));
+	return cairn_memo_put(&reader->locations, name, *location);
 }
 
 static struct cairn_span take_frame(struct cairn_span *frames)
@@ -251,6 +238,7 @@ static struct cairn_error *read_folded(const struct cairn_import *import)
 	CAIRN_TRY(cairn_profile_event(profile, "samples", "samples", CAIRN_EVENT_HAS_COUNTS | CAIRN_EVENT_UNWEIGHTED,
 				      &reader.event));
 	CAIRN_TRY(cairn_lines_read(&reader.lines, import, read_line, &reader));
+	CAIRN_TRY(cairn_lines_finish(&reader.lines));
 	if (!profile->samples.count)
 		return cairn_error_at(0, "line 1 starts like folded stacks, but no line ends in a count");
 

@@ -142,6 +142,11 @@ struct cairn_error *cairn_lines_read(struct cairn_lines *lines, const struct cai
 		CAIRN_TRY(refill(lines));
 		CAIRN_TRY(read_window(lines, handle, reader));
 	} while (lines->window.length);
+	return NULL;
+}
+
+struct cairn_error *cairn_lines_finish(struct cairn_lines *lines)
+{
 	if (lines->rejected <= MAX_COMPLAINTS)
 		return NULL;
 	return cairn_profile_warn(lines->profile,

@@ -49,5 +49,8 @@ CAIRN_MUST_USE struct cairn_error *cairn_lines_reject(struct cairn_lines *lines,
 CAIRN_MUST_USE struct cairn_error *cairn_lines_complain(struct cairn_lines *lines, struct cairn_place place,
 							const char *problem);
 
+/** Sum up the warnings beyond that limit. Call it last. */
+CAIRN_MUST_USE struct cairn_error *cairn_lines_finish(struct cairn_lines *lines);
+
 /** Record that the input ends in the middle of a record. */
 void cairn_lines_cut_short(struct cairn_lines *lines);

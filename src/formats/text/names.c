@@ -4,9 +4,69 @@
 #include "formats/text/scan.h"
 #include "symbols/demangle.h"
 
+struct cairn_span cairn_without_offset(struct cairn_span symbol)
+{
+	const char *plus = cairn_span_find_last(symbol, '+');
+	if (!plus || plus == symbol.text)
+		return symbol;
+	struct cairn_span offset = cairn_span_between(plus + 1, cairn_span_end(symbol));
+	uint64_t value;
+	bool is_offset = cairn_is_address(offset, &value) || cairn_span_number(offset, 10, &value);
+	return is_offset ? cairn_span_between(symbol.text, plus) : symbol;
+}
+
+/* The parenthesis that matches the one at the end of @text, or NULL. */
+static const char *find_opening(struct cairn_span text)
+{
+	size_t depth = 0;
+	for (size_t i = text.length; i-- > 0;) {
+		depth += text.text[i] == ')';
+		if (text.text[i] == '(' && !--depth)
+			return text.text + i;
+	}
+	return NULL;
+}
+
+struct cairn_span cairn_take_image(struct cairn_span *frame)
+{
+	struct cairn_span none = { frame->text, 0 };
+	const char *opening = cairn_span_ends(*frame, ")") ? find_opening(*frame) : NULL;
+	if (!opening || (opening > frame->text && !cairn_is_blank(opening[-1])))
+		return none;
+	struct cairn_span image = cairn_span_between(opening + 1, cairn_span_end(*frame) - 1);
+	if (!cairn_span_starts(image, "/") && !cairn_span_starts(image, "[") && cairn_span_find(image, " "))
+		return none;
+	*frame = cairn_span_trim(cairn_span_between(frame->text, opening));
+	return image;
+}
+
+enum cairn_image_kind cairn_image_kind_of(struct cairn_span path)
+{
+	static const char *const kernels[] = { "kernel", "unix", "genunix", "mach_kernel", "kernel.development" };
+	const char *slash = cairn_span_find_last(path, '/');
+	struct cairn_span file = slash ? cairn_span_between(slash + 1, cairn_span_end(path)) : path;
+	for (size_t i = 0; i < CAIRN_COUNT(kernels); i++)
+		if (cairn_span_is(file, kernels[i]) && (!slash || cairn_span_find(path, "/boot/")))
+			return CAIRN_IMAGE_KERNEL;
+	if (cairn_span_starts(file, "[kernel") || cairn_span_starts(file, "[guest.kernel") ||
+	    cairn_span_starts(file, "vmlinux") || cairn_span_starts(path, "kernel.release"))
+		return CAIRN_IMAGE_KERNEL;
+	if (cairn_span_ends(file, ".ko") || cairn_span_find(file, ".ko."))
+		return CAIRN_IMAGE_MODULE;
+	if (cairn_span_starts(file, "[vdso") || cairn_span_is(file, "[vsyscall]"))
+		return CAIRN_IMAGE_VDSO;
+	if ((cairn_span_starts(file, "perf-") && cairn_span_ends(file, ".map")) || cairn_span_is(path, "//anon") ||
+	    cairn_span_starts(path, "[anon") || cairn_span_starts(path, "[JIT"))
+		return CAIRN_IMAGE_JIT;
+	return CAIRN_IMAGE_FILE;
+}
+
 struct cairn_error *cairn_named_image(struct cairn_profile *profile, struct cairn_span path, enum cairn_image_kind kind,
 				      uint32_t *image)
 {
+	*image = CAIRN_NONE;
+	if (!path.length || cairn_span_is(path, CAIRN_UNKNOWN) || cairn_span_is(path, "unknown"))
+		return NULL;
 	uint32_t string;
 	CAIRN_TRY(cairn_intern_span(profile, path, &string));
 	return cairn_profile_image(profile, cairn_profile_text(profile, string), NULL, kind, image);
@@ -20,6 +80,22 @@ enum cairn_mode cairn_image_mode(const struct cairn_profile *profile, uint32_t i
 	return kind == CAIRN_IMAGE_KERNEL || kind == CAIRN_IMAGE_MODULE ? CAIRN_MODE_KERNEL : CAIRN_MODE_USER;
 }
 
+enum cairn_mode cairn_address_mode(uint64_t address)
+{
+	if (address >> 56 == 0xff)
+		return CAIRN_MODE_KERNEL;
+	return address >> 31 == 1 ? CAIRN_MODE_UNKNOWN : CAIRN_MODE_USER;
+}
+
+bool cairn_parse_pid(struct cairn_span word, int32_t *pid)
+{
+	int64_t number;
+	if (!cairn_span_integer(word, &number) || number < -1 || number > INT32_MAX)
+		return false;
+	*pid = (int32_t)number;
+	return true;
+}
+
 bool cairn_is_address(struct cairn_span name, uint64_t *address)
 {
 	return cairn_take_prefix(&name, "0x") && cairn_span_number(name, 16, address);
@@ -28,6 +104,10 @@ bool cairn_is_address(struct cairn_span name, uint64_t *address)
 struct cairn_error *cairn_named_location(struct cairn_profile *profile, struct cairn_span name, uint32_t image,
 					 uint32_t *location)
 {
+	static const char *const markers[] = { CAIRN_TRUNCATED, CAIRN_BLOCKED, CAIRN_RUNNABLE };
+	for (size_t i = 0; i < CAIRN_COUNT(markers); i++)
+		if (cairn_span_is(name, markers[i]))
+			return cairn_profile_marker(profile, markers[i], location);
 	if (!name.length || cairn_span_is(name, CAIRN_UNKNOWN)) {
 		struct cairn_location row = { .image = image };
 		CAIRN_TRY(cairn_profile_unnamed_frame(profile, image, &row.frame));
@@ -59,11 +139,7 @@ struct cairn_error *cairn_named_thread(struct cairn_profile *profile, struct cai
 	struct cairn_process process = { .pid = pid };
 	CAIRN_TRY(cairn_intern_span(profile, name, &process.name));
 	struct cairn_thread row = { .tid = tid, .name = process.name };
-	// Threads have names of their own, and the process goes by that of its first.
-	size_t key_size = pid == CAIRN_NO_PID || tid == CAIRN_NO_PID ? sizeof(process) : sizeof(process.pid);
-	CAIRN_TRY(cairn_table_intern_by(&profile->processes, &process, key_size, &row.process));
-	if (pid == tid)
-		profile->processes.items[row.process].name = process.name;
+	CAIRN_TRY(cairn_table_intern(&profile->processes, &process, &row.process));
 	return cairn_table_intern(&profile->threads, &row, thread);
 }
 

@@ -13,11 +13,26 @@ static inline CAIRN_MUST_USE struct cairn_error *cairn_intern_span(struct cairn_
 	return cairn_strings_intern(&profile->strings, span.text, span.length, id);
 }
 
+/** @symbol without a final "+0x1f" or "+31". */
+struct cairn_span cairn_without_offset(struct cairn_span symbol);
+
+/** Take " (IMAGE)" off the end of @frame and return IMAGE; empty if there is none. An argument list stays. */
+struct cairn_span cairn_take_image(struct cairn_span *frame);
+
+/** What the names that Linux, FreeBSD, illumos and macOS use say about an image. */
+enum cairn_image_kind cairn_image_kind_of(struct cairn_span path);
+
+/** Find or add an image. An empty @path or "[unknown]" gives CAIRN_NONE. */
 CAIRN_MUST_USE struct cairn_error *cairn_named_image(struct cairn_profile *profile, struct cairn_span path,
 						     enum cairn_image_kind kind, uint32_t *image);
 
 /** The mode in which code of @image runs; unknown for CAIRN_NONE. */
 enum cairn_mode cairn_image_mode(const struct cairn_profile *profile, uint32_t image);
+
+/** The mode in which code at @address runs; unknown where a 32-bit kernel may be. */
+enum cairn_mode cairn_address_mode(uint64_t address);
+
+bool cairn_parse_pid(struct cairn_span word, int32_t *pid);
 
 /** Whether @name is an address such as "0x1f40". */
 bool cairn_is_address(struct cairn_span name, uint64_t *address);
@@ -25,6 +40,7 @@ bool cairn_is_address(struct cairn_span name, uint64_t *address);
 /**
  * The location for all of the function @name in @image, which may be CAIRN_NONE. A mangled name is demangled.
  * An empty name or "[unknown]" is the image's unnamed code, and a bare address an unnamed function of its own.
+ * CAIRN_TRUNCATED and its like are markers.
  */
 CAIRN_MUST_USE struct cairn_error *cairn_named_location(struct cairn_profile *profile, struct cairn_span name,
 							uint32_t image, uint32_t *location);

@@ -43,6 +43,15 @@ static inline struct cairn_span cairn_span_trim(struct cairn_span span)
 	return span;
 }
 
+/** The column at which the text of @line starts, with a tab stop every eight. */
+static inline size_t cairn_indent(struct cairn_span line)
+{
+	size_t column = 0;
+	for (size_t i = 0; i < line.length && cairn_is_blank(line.text[i]); i++)
+		column += line.text[i] == '\t' ? 8 - column % 8 : 1;
+	return column;
+}
+
 static inline bool cairn_span_starts(struct cairn_span span, const char *prefix)
 {
 	return span.length >= strlen(prefix) && memcmp(span.text, prefix, strlen(prefix)) == 0;
