@@ -126,7 +126,7 @@ struct cairn_error *cairn_ingest_fork(struct cairn_ingest *ingest, uint64_t time
 	process = from;
 	if (child.pid != parent.pid) {
 		CAIRN_TRY(add_process(ingest, child.pid, time, &process));
-		CAIRN_TRY(set_name(&process->name, name, SIZE_MAX));
+		CAIRN_TRY(set_name(&process->name, name, strlen(name)));
 		CAIRN_TRY(cairn_space_inherit(&process->space, &from->space, time));
 	}
 	if (child.tid == CAIRN_NO_PID || (process == from && child.tid == parent.tid))
@@ -139,7 +139,7 @@ struct cairn_error *cairn_ingest_fork(struct cairn_ingest *ingest, uint64_t time
 		*thread = (struct cairn_live_thread){ .tid = child.tid };
 		process->running_threads++;
 	}
-	return thread->name || !*name ? NULL : set_name(&thread->name, name, SIZE_MAX);
+	return thread->name || !*name ? NULL : set_name(&thread->name, name, strlen(name));
 }
 
 struct cairn_error *cairn_ingest_exec(struct cairn_ingest *ingest, uint64_t time, struct cairn_task task,

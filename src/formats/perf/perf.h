@@ -1,0 +1,5 @@
+#pragma once
+
+#include "formats/reader.h"
+
+extern const struct cairn_reader cairn_perf_reader;
