@@ -51,3 +51,20 @@ bool cairn_binary_mapped_address(const struct cairn_binary *binary, uint64_t off
  */
 CAIRN_MUST_USE struct cairn_error *cairn_binary_name(struct cairn_binary *binary, const struct cairn_naming *naming,
 						     uint64_t address, uint32_t *frame);
+
+/** Read now what naming would read on first use. Needs no profile, so different binaries can load on different threads.
+ */
+CAIRN_MUST_USE struct cairn_error *cairn_binary_prepare(struct cairn_binary *binary, bool inlines_or_lines);
+
+/**
+ * Find the vmlinux with @build_id, and set *@base to its address for @base_symbol, or to 0 if that is NULL.
+ * *@out is NULL if there is none. @release may be NULL.
+ */
+CAIRN_MUST_USE struct cairn_error *cairn_binary_open_vmlinux(const struct cairn_search *search, const char *build_id,
+							     const char *release, const char *base_symbol,
+							     struct cairn_binary **out, uint64_t *base);
+
+/** Like cairn_binary_name(), with function bounds stored relative to ELF address @origin. */
+CAIRN_MUST_USE struct cairn_error *cairn_binary_name_from(struct cairn_binary *binary,
+							  const struct cairn_naming *naming, uint64_t address,
+							  uint64_t origin, uint32_t *frame);

@@ -130,6 +130,22 @@ static struct cairn_error *place_sections(struct cairn_elf *file)
 	return NULL;
 }
 
+void cairn_elf_place_like(struct cairn_elf *debug_file, const struct cairn_elf *file)
+{
+	// A debug file has lost the section types that the layout depends on. The loaded sections keep their order.
+	struct cairn_section original = { 0 };
+	for (struct cairn_section section = { 0 };
+	     debug_file->placement && cairn_elf_next_section(debug_file, &section);) {
+		if (!(section.header.sh_flags & SHF_ALLOC))
+			continue;
+		do {
+			if (!cairn_elf_next_section(file, &original))
+				return;
+		} while (strcmp(original.name, section.name) != 0);
+		debug_file->placement[elf_ndxscn(section.scn)] = original.header.sh_addr;
+	}
+}
+
 static void choose_elf_version(void)
 {
 	elf_version(EV_CURRENT);

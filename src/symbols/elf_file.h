@@ -67,6 +67,9 @@ bool cairn_elf_has_symtab(const struct cairn_elf *file);
 /** Whether @file, which may be NULL, has DWARF units. */
 bool cairn_elf_has_dwarf(const struct cairn_elf *file);
 
+/** Give the sections of a relocatable object's @debug_file the addresses that they have in @file. */
+void cairn_elf_place_like(struct cairn_elf *debug_file, const struct cairn_elf *file);
+
 /** Write @bytes as hex; the result is empty if they are too many. */
 void cairn_build_id_format(const uint8_t *bytes, size_t size, char hex[CAIRN_BUILD_ID_SIZE]);
 

@@ -22,7 +22,9 @@ struct cairn_kernel {
 	uint64_t base_address;
 	bool running;
 
-	bool loaded;
+	bool has_vmlinux, has_symbols; // each was looked for
+	struct cairn_binary *vmlinux; // or NULL
+	uint64_t vmlinux_shift; // a recorded address minus the same place in it
 	struct cairn_kallsyms symbols;
 	bool from_this_boot; // the symbols are this machine's own
 	uint64_t shift; // a recorded address minus the same place in `symbols`
@@ -57,6 +59,7 @@ void cairn_kernel_free(struct cairn_kernel *kernel)
 {
 	if (!kernel)
 		return;
+	cairn_binary_free(kernel->vmlinux);
 	cairn_kallsyms_clear(&kernel->symbols);
 	free(kernel->build_id);
 	free(kernel->release);
@@ -125,15 +128,34 @@ static struct cairn_error *find_symbols(struct cairn_kernel *kernel)
 
 static struct cairn_error *load_symbols(struct cairn_kernel *kernel)
 {
-	if (kernel->loaded)
+	if (kernel->has_symbols)
 		return NULL;
-	kernel->loaded = true;
+	kernel->has_symbols = true;
 	CAIRN_TRY(find_symbols(kernel));
 	uint64_t base;
 	if (kernel->symbols.ranges.count && kernel->base_symbol && kernel->base_address &&
 	    cairn_kallsyms_address(&kernel->symbols, kernel->base_symbol, &base))
 		kernel->shift = kernel->base_address - base;
 	return NULL;
+}
+
+static struct cairn_error *load_vmlinux(struct cairn_kernel *kernel)
+{
+	if (kernel->has_vmlinux || !kernel->build_id || kernel->search->kallsyms)
+		return NULL;
+	kernel->has_vmlinux = true;
+	const char *base_symbol = kernel->base_address ? kernel->base_symbol : NULL;
+	uint64_t base;
+	CAIRN_TRY(cairn_binary_open_vmlinux(kernel->search, kernel->build_id, kernel->release, base_symbol,
+					    &kernel->vmlinux, &base));
+	kernel->vmlinux_shift = base_symbol ? kernel->base_address - base : 0;
+	return NULL;
+}
+
+struct cairn_error *cairn_kernel_prepare(struct cairn_kernel *kernel, bool inlines_or_lines)
+{
+	CAIRN_TRY(load_vmlinux(kernel));
+	return kernel->vmlinux ? cairn_binary_prepare(kernel->vmlinux, inlines_or_lines) : load_symbols(kernel);
 }
 
 /* What kallsyms calls the module recorded as "[snd_hda]" or ".../snd-hda.ko.xz". */
@@ -183,10 +205,18 @@ struct cairn_error *cairn_kernel_name(struct cairn_kernel *kernel, const struct 
 				      uint64_t base, uint32_t *frame)
 {
 	*frame = CAIRN_NONE;
+	bool in_module = naming->profile->images.items[naming->image].kind == CAIRN_IMAGE_MODULE;
+	CAIRN_TRY(load_vmlinux(kernel));
+	bool use_vmlinux = kernel->vmlinux && !in_module;
+	if (use_vmlinux)
+		CAIRN_TRY(cairn_binary_name_from(kernel->vmlinux, naming, address - kernel->vmlinux_shift,
+						 base - kernel->vmlinux_shift, frame));
+	if (*frame != CAIRN_NONE)
+		return NULL;
 	CAIRN_TRY(load_symbols(kernel));
 	if (!kernel->symbols.ranges.count)
-		return cairn_naming_problem(naming, kernel->problem, kernel->remedy);
-	if (naming->profile->images.items[naming->image].kind == CAIRN_IMAGE_MODULE)
+		return use_vmlinux ? NULL : cairn_naming_problem(naming, kernel->problem, kernel->remedy);
+	if (in_module)
 		return name_in_module(kernel, naming, address, base, frame);
 
 	// Modules and BPF programs without a mapping of their own land here too; they do not move with the kernel.

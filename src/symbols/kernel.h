@@ -31,3 +31,6 @@ CAIRN_DEFINE_AUTO(cairn_kernel)
  */
 CAIRN_MUST_USE struct cairn_error *cairn_kernel_name(struct cairn_kernel *kernel, const struct cairn_naming *naming,
 						     uint64_t address, uint64_t base, uint32_t *frame);
+
+/** Read now what naming would read on first use. Needs no profile, so it can run on another thread. */
+CAIRN_MUST_USE struct cairn_error *cairn_kernel_prepare(struct cairn_kernel *kernel, bool inlines_or_lines);

@@ -152,7 +152,7 @@ static int open_by_build_id(const char *root, const char *dir, const char *build
 
 static void try_build_id(struct hunt *hunt, const char *root, const char *dir, const char *suffix)
 {
-	char path[PATH_MAX];
+	char path[PATH_MAX] = "";
 	CAIRN_AUTO_CLOSE int fd = is_over(hunt) ? -1 : open_by_build_id(root, dir, hunt->build_id, suffix, path);
 	try_fd(hunt, fd, root, path);
 }

@@ -145,6 +145,9 @@ static bool is_better(const struct cairn_symtab_entry *entry, const struct cairn
 	CAIRN_AUTO_FREE char *other_demangled = cplus_demangle_v3(other->name, DMGL_NO_OPTS);
 	const char *name = demangled ? demangled : entry->name;
 	const char *other_name = other_demangled ? other_demangled : other->name;
+	// A constructor or destructor often has two symbols. Inlined calls refer to the second, C2 or D2.
+	if (demangled && strcmp(name, other_name) == 0)
+		return strcmp(entry->name, other->name) > 0;
 	size_t underscores = strspn(name, "_"), other_underscores = strspn(other_name, "_");
 	return underscores != other_underscores ? underscores < other_underscores : strlen(name) > strlen(other_name);
 }
