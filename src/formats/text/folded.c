@@ -32,7 +32,7 @@ static void folded_clear(struct folded *reader)
 /* Digits with at most one point. Those that do not fit in 63 bits are dropped, which makes a whole number too large. */
 static bool take_mantissa(struct cairn_span *text, struct count *count)
 {
-	bool after_point = false, any = false, full = false;
+	bool after_point = false, any = false;
 	for (; text->length; *text = cairn_span_after(*text, 1)) {
 		if (text->text[0] == '.' && !after_point) {
 			after_point = true;
@@ -42,7 +42,7 @@ static bool take_mantissa(struct cairn_span *text, struct count *count)
 			break;
 		unsigned digit = text->text[0] - '0';
 		any = true;
-		full = full || count->digits > ((uint64_t)INT64_MAX - digit) / 10;
+		bool full = count->digits > INT64_MAX / 10;
 		if (!full)
 			count->digits = count->digits * 10 + digit;
 		count->exponent += full - after_point;
@@ -202,6 +202,8 @@ static struct cairn_error *weigh(struct folded *reader, struct count count, stru
 	struct cairn_event *event = &reader->profile->events.items[reader->event];
 	if (count.exponent < 0)
 		CAIRN_TRY(cairn_profile_rescale(reader->profile, reader->event, -count.exponent));
+	if (count.digits > INT64_MAX)
+		return cairn_profile_overflow();
 	sample->weight = (int64_t)count.digits;
 	for (int64_t i = 0; i < count.exponent + event->scale && sample->weight; i++)
 		if (__builtin_mul_overflow(sample->weight, 10, &sample->weight))

@@ -5,6 +5,8 @@
 #include "formats/text/perf_syntax.h"
 #include "formats/text/text.h"
 
+#define ADDRESS_DIGITS 16
+
 /* Where the last line left us. A sample is added only when the next starts, so that a stray blank line cannot split it.
  */
 enum state {
@@ -148,6 +150,16 @@ static bool is_cut_frame(const struct script *reader, struct cairn_span frame)
 	return reader->lines.unterminated && reader->has_images && !cairn_take_image(&frame).length;
 }
 
+/* Words such as "bad" are also addresses. Where frames name their image, only inlined calls do not, and those are
+ * padded. */
+static bool is_plausible_frame(const struct script *reader, struct cairn_span line)
+{
+	struct cairn_span rest = line, address = cairn_take_word(&rest);
+	if (!reader->has_images || cairn_take_image(&rest).length || cairn_without_offset(rest).length < rest.length)
+		return true;
+	return cairn_span_end(address) - line.text >= ADDRESS_DIGITS;
+}
+
 static struct cairn_error *read_frame(struct script *reader)
 {
 	struct cairn_span line = reader->lines.line;
@@ -159,6 +171,8 @@ static struct cairn_error *read_frame(struct script *reader)
 		return reject(reader, "part of a sample");
 	if (is_cut_frame(reader, line))
 		return reject(reader, "complete");
+	if (!is_plausible_frame(reader, line))
+		return reject(reader, "a sample or a frame of `perf script`");
 	if (reader->has_own_frame) // with a chain, the header's address is that of the data
 		reader->stack.frames.count = 0;
 	reader->has_own_frame = false;
@@ -230,15 +244,18 @@ static struct cairn_error *read_unindented(struct script *reader)
 {
 	struct cairn_span line = reader->lines.line, file;
 	struct cairn_script_header header = cairn_script_parse_header(line);
+	if (cairn_span_starts(line, "# ")) {
+		if (cairn_script_is_certain(&header) && reader->state == AFTER_BLANK) // a sample, commented out
+			CAIRN_TRY(finish_sample(reader, false));
+		return read_comment(reader->profile, line);
+	}
 	if (header.record.length)
 		return read_record(reader, header.record);
 	if (cairn_script_is_certain(&header)) {
 		reader->has_certain_headers = true;
 		return read_header(reader, &header);
 	}
-	if (cairn_is_comment(line))
-		return read_comment(reader->profile, line);
-	if (cairn_script_is_extra(line))
+	if (cairn_is_comment(line) || cairn_script_is_extra(line))
 		return NULL;
 
 	struct cairn_script_frame frame;
@@ -251,8 +268,7 @@ static struct cairn_error *read_unindented(struct script *reader)
 	}
 	if (is_bare_header(reader, &header))
 		return read_header(reader, &header);
-	// Many words are also hexadecimal numbers.
-	if (is_frame && (frame.image.length || cairn_is_blank(line.text[0]) || !reader->has_images))
+	if (is_frame)
 		return read_frame(reader);
 	return reject(reader, "a sample or a frame of `perf script`");
 }
