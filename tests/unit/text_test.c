@@ -213,7 +213,7 @@ TEST(perf_script_frames)
 		GOOD("Java",
 		     HEADER "\t1 LA;::a->LB;::b+0x4 (/tmp/perf-7.map)\n\t2 P::operator->(S::T) (/tmp/perf-7.map)\n",
 		     "P::operator->(S::T)@/tmp/perf-7.map;LA;::a>LB;::b@/tmp/perf-7.map" OWNER " user\n"),
-		GOOD("stray blank and comment", HEADER "\n" FRAME "\n# 1.0: note\n" FRAME, "f@/a;f@/a" OWNER " user\n"),
+		GOOD("stray blank and comment", HEADER "\n" FRAME "\n# note: 1\n" FRAME, "f@/a;f@/a" OWNER " user\n"),
 		GOOD("no blank between samples", HEADER FRAME HEADER FRAME, "f@/a" OWNER " user\nf@/a" OWNER " user\n"),
 		{ "bad line", HEADER FRAME "bad line\n" FRAME, "f@/a;f@/a" OWNER " user\n", "line 3", false },
 		{ "bad indented line", HEADER FRAME "\tbad line\n" FRAME, "f@/a;f@/a" OWNER " user\n", "line 3",
@@ -306,6 +306,8 @@ TEST(what_is_no_profile_is_refused)
 		"0000000000001185 T main\n0000000000001190 T work\n",
 		"[    1.234567] usb 1-1: new device 2\n",
 		"events: Ir\nfn=main\n16 20\n",
+		"UID_MIN     1000\nUID_MAX    60000\n",
+		"  Call the function\n  named`open'\n  and see\n  page\n     12\n",
 		"# only a comment\n",
 	};
 	for (size_t i = 0; i < CAIRN_COUNT(texts); i++) {

@@ -3,7 +3,7 @@
 #include "formats/text/names.h"
 #include "formats/text/text.h"
 
-#define MIN_FRAME_INDENT 8 // frames have 14 spaces, and other keys 2
+#define FRAME_INDENT 14 // other keys have 2
 #define PID_WIDTH 9 // of a 32-bit key; counts are wider
 
 struct dtrace {
@@ -70,16 +70,16 @@ static bool detect(const uint8_t *head, size_t size)
 			has_banner |= cairn_span_ends(line, "FUNCTION:NAME");
 		} else if (ends_in_count(&line, &count)) {
 			ends += in_stack && (!line.length || cairn_indent(lines.line));
-			other += !in_stack && !cairn_indent(lines.line);
+			other += !in_stack && line.length;
 			in_stack = false;
-		} else if (is_frame(line)) {
+		} else if (is_frame(line) && !cairn_span_ends(line, "'")) {
 			frames++;
 			in_stack = true;
 		} else {
-			other += !cairn_indent(line);
+			other += cairn_indent(line) < FRAME_INDENT;
 		}
 	}
-	return frames > other && (ends || has_banner);
+	return frames && frames >= other && (ends || has_banner);
 }
 
 static enum cairn_mode mode_of(struct cairn_span module, struct cairn_span symbol)
@@ -202,7 +202,7 @@ static struct cairn_error *read_line(void *context)
 		return start_with_keys(reader, line.length != PID_WIDTH);
 	}
 	// jstack() and ustack helpers print names of any shape.
-	if (is_frame(line) || indent >= MIN_FRAME_INDENT)
+	if (is_frame(line) || indent > FRAME_INDENT / 2)
 		return read_frame(reader);
 	if (indent && !has_frames)
 		return start_with_keys(reader, false);

@@ -117,7 +117,8 @@ static bool detect(const uint8_t *head, size_t size)
 		if (parse_line(lines.line, &stack, &count)) {
 			good++;
 			stacks += has_two_frames(stack);
-			symbols += is_like_a_symbol(stack);
+			// Settings and tables line their numbers up.
+			symbols += is_like_a_symbol(stack) && !cairn_is_blank(cairn_span_end(stack)[1]);
 		} else if (lines.unterminated && size >= CAIRN_DETECT_SIZE) {
 			// The count of a very deep stack lies beyond the head. Minified code has semicolons too, but
 			// braces.
@@ -129,7 +130,7 @@ static bool detect(const uint8_t *head, size_t size)
 			bad++;
 		}
 	}
-	return stacks ? good >= bad && (stacks + symbols) * 4 > good + bad : symbols * 2 > good + bad;
+	return stacks ? good >= bad && (stacks + symbols) * 4 > good + bad : symbols * 3 >= (good + bad) * 2 && symbols;
 }
 
 /* FlameGraph's suffixes stay part of the name, so that it is written out as it came. They also tell the image. */
