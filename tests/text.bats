@@ -90,7 +90,7 @@ tidied() {
 	for data in chains.data flat.data; do
 		perf script -i $data -G -F ip,sym | awk '{ print ($2 ~ /^\[/ ? "unknown" : $2), 1 }' | summed >expected
 		for options in '' --header --ns '-F +pid,+misc' '-F -period' '-F -time' '-F -event' '-F -comm,-cpu' \
-			'-F ip,sym' '-F comm,ip,sym,dso' '-F tid,ip,sym' '-F comm,period,ip,sym' '-F event,ip,sym,symoff' \
+			'-F ip,sym' '-F comm,ip,sym,dso' '-F tid,ip,sym' '-F comm,period,ip,sym' '-F event,ip,sym,symoff' '-F +insn,+insnlen' \
 			'--show-task-events --show-mmap-events --show-switch-events --show-round-events --show-lost-events'; do
 			echo "perf script -i $data $options"
 			# shellcheck disable=SC2086
@@ -135,8 +135,8 @@ tidied() {
 
 @test "a compressed file that is cut keeps its whole lines and says so" {
 	seq 20000 | sed 's/.*/main;f& 1000/' | gzip | head -c 30000 >cut.gz
-	lines=$({ gzip -dc cut.gz 2>/dev/null || true; } | wc -l)
-	assert_equal "$(cairn info --json cut.gz | jq -c '[.events[0].samples, .quality.input_cut_short]')" "[${lines}000,true]"
+	whole=$({ gzip -dc cut.gz 2>/dev/null || true; } | wc -l)
+	assert_equal "$(cairn info --json cut.gz | jq -c '[.events[0].samples, .quality.input_cut_short]')" "[${whole}000,true]"
 }
 
 @test "bad lines are reported by number, and fail --strict" {

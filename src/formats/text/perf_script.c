@@ -240,6 +240,12 @@ static bool is_bare_header(const struct script *reader, const struct cairn_scrip
 	return true;
 }
 
+static struct cairn_error *read_blank(struct script *reader)
+{
+	reader->state = reader->state == OUTSIDE ? OUTSIDE : AFTER_BLANK;
+	return NULL;
+}
+
 static struct cairn_error *read_unindented(struct script *reader)
 {
 	struct cairn_span line = reader->lines.line, file;
@@ -249,13 +255,15 @@ static struct cairn_error *read_unindented(struct script *reader)
 			CAIRN_TRY(finish_sample(reader, false));
 		return read_comment(reader->profile, line);
 	}
+	if (!header.has_time && cairn_script_is_extra(line)) // it takes the place of the blank line
+		return read_blank(reader);
 	if (header.record.length)
 		return read_record(reader, header.record);
 	if (cairn_script_is_certain(&header)) {
 		reader->has_certain_headers = true;
 		return read_header(reader, &header);
 	}
-	if (cairn_is_comment(line) || cairn_script_is_extra(line))
+	if (cairn_is_comment(line))
 		return NULL;
 
 	struct cairn_script_frame frame;
@@ -277,10 +285,8 @@ static struct cairn_error *read_line(void *context)
 {
 	struct script *reader = context;
 	struct cairn_span line = reader->lines.line;
-	if (!line.length) {
-		reader->state = reader->state == OUTSIDE ? OUTSIDE : AFTER_BLANK;
-		return NULL;
-	}
+	if (!line.length)
+		return read_blank(reader);
 	if (CAIRN_LIKELY(reader->state == IN_CHAIN)) {
 		const struct cairn_script_entry *known = cairn_script_stack_recall(&reader->stack, line);
 		if (CAIRN_LIKELY(known))
