@@ -1,0 +1,65 @@
+#include "views/export.h"
+#include "cli/view.h"
+
+struct settings {
+	struct cli_view_settings view;
+	const char *format;
+	struct cairn_export_options options;
+	const struct cairn_exporter *exporter;
+};
+
+#define FIELD(name) offsetof(struct settings, name)
+
+static const struct cli_option options[] = {
+	{ "format", 0, CLI_TEXT, FIELD(format), "FORMAT",
+	  "folded, callgrind, gprof, pprof, html, svg or cairn; a known extension of -o implies it" },
+	{ "samples", 0, CLI_FLAG, FIELD(options.samples), NULL, "folded: write counts of samples instead of weights" },
+	{ NULL },
+};
+
+static struct cairn_error *draw(const struct cli_view *view)
+{
+	const struct settings *settings = view->settings;
+	const struct cairn_exporter *exporter = settings->exporter;
+	if (exporter->is_binary && view->page && view->page->style.width)
+		return cairn_error_new(CAIRN_ERROR_USAGE, "%s is a binary format: name a file with -o", exporter->name);
+	struct cairn_export export = {
+		.selection = view->selection,
+		.options = &settings->options,
+		.main_event = settings->view.filter.events.count ? view->events->items[0]
+								 : cairn_profile_main_event(view->selection->profile),
+	};
+	if (exporter->to_directory)
+		export.directory = settings->view.output ? settings->view.output : ".";
+	else
+		export.out = view->page->out;
+	return exporter->write(&export);
+}
+
+static struct cairn_error *run(struct cli_call *call)
+{
+	struct settings *settings = call->settings;
+	CAIRN_TRY(cairn_find_exporter(settings->format, settings->view.output, &settings->exporter));
+	settings->view.filter.idle |= settings->exporter->keeps_idle;
+	struct cli_view_plan plan = {
+		.settings = &settings->view,
+		.detail = settings->exporter->detail,
+		.all_events = settings->exporter->all_events,
+		.one_event = true,
+		.no_output = settings->exporter->to_directory,
+		.draw = draw,
+	};
+	return cli_run_view(call, &plan);
+}
+
+const struct cli_command cli_export = {
+	.name = "export",
+	.operands = "[FILE...]",
+	.summary = "write a profile in another format",
+	.examples = {
+		{ "cairn export --format folded perf.data", "a line for each stack, as flame graph tools read them" },
+	},
+	.groups = { { "Options", options }, CLI_VIEW_GROUPS(struct settings) },
+	.settings_size = sizeof(struct settings),
+	.run = run,
+};

@@ -1,0 +1,125 @@
+/* The options of every view, and loading by them. */
+#include <sys/stat.h>
+
+#include "analysis/names.h"
+#include "cli/terminal.h"
+#include "cli/view.h"
+
+#define FIELD(name) offsetof(struct cli_view_settings, name)
+
+const struct cli_option cli_json_options[] = {
+	{ "json", 0, CLI_FLAG, FIELD(json), NULL, "write JSON" },
+	{ NULL },
+};
+
+const struct cli_option cli_output_options[] = {
+	{ "output", 'o', CLI_TEXT, FIELD(output), "FILE", "write here instead of to standard output" },
+	{ "strict", 0, CLI_FLAG, FIELD(strict), NULL, "exit with status 65 if there is a quality warning" },
+	{ NULL },
+};
+
+const struct cli_option cli_filter_options[] = {
+	{ "events", 'e', CLI_TEXTS, FIELD(filter.events), "LIST", "of these events instead of the main one" },
+	{ "pids", 'p', CLI_TEXTS, FIELD(filter.pids), "LIST", "of these process ids" },
+	{ "lwps", 't', CLI_TEXTS, FIELD(filter.tids), "LIST", "of these thread ids" },
+	{ "processes", 'P', CLI_TEXTS, FIELD(filter.processes), "LIST", "of processes with these names" },
+	{ "threads", 'T', CLI_TEXTS, FIELD(filter.threads), "LIST", "of threads with these names" },
+	{ "cpus", 'c', CLI_TEXTS, FIELD(filter.cpus), "LIST", "from these CPUs, such as 0,4-7" },
+	{ "kernel", 'k', CLI_FLAG, FIELD(filter.kernel), NULL, "taken in the kernel" },
+	{ "user", 'u', CLI_FLAG, FIELD(filter.user), NULL, "taken in user code" },
+	{ "time", 0, CLI_TEXT, FIELD(filter.time), "FROM,TO",
+	  "in these seconds from the start; either may be left out" },
+	{ "label", 0, CLI_TEXTS, FIELD(filter.labels), "KEY=VALUE", "with this label" },
+	{ "focus", 0, CLI_TEXTS, FIELD(filter.focus), "RE", "with a function in the stack that matches" },
+	{ "ignore", 0, CLI_TEXTS, FIELD(filter.ignore), "RE", "with no function in the stack that matches" },
+	{ "idle", 0, CLI_FLAG, FIELD(filter.idle), NULL, "also of threads that never ran during the recording" },
+	{ NULL },
+};
+
+static const char *const splits[] = { "", "process", "thread", "cpu", NULL };
+
+const struct cli_option cli_shape_options[] = {
+	{ "hide", 0, CLI_TEXTS, FIELD(shape.hide), "RE", "remove matching frames; their cost goes to the caller" },
+	{ "collapse-recursion", 0, CLI_FLAG, FIELD(shape.collapse_recursion), NULL,
+	  "show a function that calls itself as one frame" },
+	{ "no-inline", 0, CLI_FLAG, FIELD(shape.no_inline), NULL,
+	  "count inlined calls as the function that holds them" },
+	{ "no-demangle", 0, CLI_FLAG, FIELD(shape.no_demangle), NULL, "show symbols as the linker knows them" },
+	{ "short-names", 0, CLI_FLAG, FIELD(shape.short_names), NULL, "leave out parameters and template arguments" },
+	{ "split", 0, CLI_CHOICE, FIELD(shape.split), "BY", "put a frame above every stack", splits },
+	{ NULL },
+};
+
+const struct cli_option cli_search_options[] = {
+	{ "sysroot", 0, CLI_TEXT, FIELD(sysroot), "DIR", "a copy of the recorded machine's files (default: $SYSROOT)" },
+	{ "debug-dir", 0, CLI_TEXTS, FIELD(debug_dirs), "DIR", "another place with debug files or binaries" },
+	{ "kallsyms", 0, CLI_TEXT, FIELD(kallsyms), "FILE", "a copy of the recorded kernel's /proc/kallsyms" },
+	{ "source-map", 0, CLI_TEXTS, FIELD(source_maps), "OLD=NEW", "sources that were under OLD are now under NEW" },
+	{ "debuginfod", 0, CLI_FLAG, FIELD(debuginfod), NULL,
+	  "fetch debug files from the servers in $DEBUGINFOD_URLS" },
+	{ NULL },
+};
+
+/* A mistyped place would otherwise only show as missing names. */
+static struct cairn_error *check_place(const char *option, const char *path, bool is_directory)
+{
+	struct stat status;
+	if (!path)
+		return NULL;
+	if (stat(path, &status) < 0)
+		return cairn_error_errno(CAIRN_ERROR_NO_INPUT, "%s %s", option, path);
+	if (S_ISDIR(status.st_mode) != is_directory)
+		return cairn_error_new(CAIRN_ERROR_NO_INPUT, "%s %s: %s directory", option, path,
+				       is_directory ? "not a" : "a");
+	return NULL;
+}
+
+struct cairn_error *cli_load_options(const struct cli_view_settings *settings, enum cairn_detail detail,
+				     struct cairn_load_options *options)
+{
+	CAIRN_SCOPED(cairn_patterns) hide = { 0 };
+	CAIRN_TRY(cairn_patterns_init(&hide, &settings->shape.hide, "--hide"));
+	CAIRN_TRY(cairn_filter_check(&settings->filter));
+	CAIRN_VEC_EACH(map, &settings->source_maps)
+		if (!strchr(*map, '='))
+			return cairn_error_new(CAIRN_ERROR_USAGE, "--source-map takes OLD=NEW, not '%s'", *map);
+	const char *urls = getenv("DEBUGINFOD_URLS");
+	if (settings->debuginfod && !(urls && *urls))
+		return cairn_error_new(CAIRN_ERROR_USAGE,
+				       "--debuginfod needs the addresses of servers in DEBUGINFOD_URLS");
+
+	const char *sysroot = settings->sysroot ? settings->sysroot : getenv("SYSROOT");
+	sysroot = sysroot && *sysroot ? sysroot : NULL;
+	CAIRN_TRY(check_place(settings->sysroot ? "--sysroot" : "SYSROOT", sysroot, true));
+	CAIRN_TRY(check_place("--kallsyms", settings->kallsyms, false));
+	CAIRN_VEC_EACH(directory, &settings->debug_dirs)
+		CAIRN_TRY(check_place("--debug-dir", *directory, true));
+	*options = (struct cairn_load_options){
+		.detail = detail,
+		.no_inline = settings->shape.no_inline,
+		.search = {
+			.sysroot = sysroot,
+			.debug_dirs = settings->debug_dirs.items,
+			.debug_dir_count = settings->debug_dirs.count,
+			.kallsyms = settings->kallsyms,
+			.debuginfod = settings->debuginfod,
+		},
+	};
+	return NULL;
+}
+
+struct cairn_error *cli_load(const struct cli_view_settings *settings, enum cairn_detail detail,
+			     const char *const *paths, size_t count, struct cairn_profile **out)
+{
+	static const char *const default_paths[] = { CLI_DEFAULT_PROFILE };
+	struct cairn_load_options options;
+	CAIRN_TRY(cli_load_options(settings, detail, &options));
+	if (!count && access(CLI_DEFAULT_PROFILE, F_OK) < 0)
+		return cairn_error_new(CAIRN_ERROR_NO_INPUT, "there is no " CLI_DEFAULT_PROFILE " here: %s",
+				       access("perf.data", F_OK) == 0
+					       ? "name a file, such as perf.data"
+					       : "name a file, or make one with `cairn record -- COMMAND`");
+	CAIRN_SCOPED(cli_progress) progress = { 0 };
+	options.watcher = cli_progress_start(&progress);
+	return cairn_load(count ? paths : default_paths, count ? count : 1, &options, out);
+}

@@ -1,0 +1,34 @@
+#include "views/export.h"
+
+extern const struct cairn_exporter cairn_folded_exporter;
+
+// clang-format off
+const struct cairn_exporter *const cairn_exporters[] = {
+	&cairn_folded_exporter,
+	NULL,
+};
+// clang-format on
+
+static bool is_implied(const struct cairn_exporter *exporter, const char *path)
+{
+	for (size_t i = 0; path && i < CAIRN_COUNT(exporter->extensions); i++)
+		if (exporter->extensions[i] && cairn_ends_with(path, exporter->extensions[i]))
+			return true;
+	return false;
+}
+
+struct cairn_error *cairn_find_exporter(const char *name, const char *path, const struct cairn_exporter **out)
+{
+	CAIRN_SCOPED(cairn_text) names = { 0 };
+	for (const struct cairn_exporter *const *exporter = cairn_exporters; *exporter; exporter++) {
+		*out = *exporter;
+		if (name ? strcmp(name, (*exporter)->name) == 0 : is_implied(*exporter, path))
+			return NULL;
+		cairn_text_printf(&names, "%s%s", exporter == cairn_exporters ? "" : ", ", (*exporter)->name);
+	}
+	if (name)
+		return cairn_error_new(CAIRN_ERROR_USAGE, "no format is named '%s': there are %s", name,
+				       cairn_text_get(&names));
+	return cairn_error_new(CAIRN_ERROR_USAGE, "choose a format with --format (%s), or by the extension of -o",
+			       cairn_text_get(&names));
+}

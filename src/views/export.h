@@ -1,0 +1,38 @@
+/* Writing profiles for other tools. A format is one file and one row in export.c. */
+#pragma once
+
+#include <stdio.h>
+
+#include "analysis/filter.h"
+
+/** Options of particular formats. A zeroed value gives the defaults. */
+struct cairn_export_options {
+	bool samples; // folded: counts instead of weights
+};
+
+struct cairn_export {
+	/** Gives the profile, a keep-flag for each sample, the event and the display. */
+	const struct cairn_selection *selection;
+	const struct cairn_export_options *options;
+	uint32_t main_event; // the one to show first where there are several
+	FILE *out; // NULL for a format that writes a directory; its errors are checked by the caller
+	const char *directory; // for such a format; it may not exist yet
+};
+
+struct cairn_exporter {
+	const char *name;
+	const char *extensions[4]; // endings of output names that imply it: ".folded"
+	enum cairn_detail detail;
+	bool all_events; // the selection is of CAIRN_ALL_EVENTS
+	bool keeps_idle; // a copy of the profile rather than a view of it, so idle threads stay
+	bool is_binary; // refused on a terminal
+	bool to_directory;
+	struct cairn_error *(*write)(const struct cairn_export *export);
+};
+
+/** Ends with NULL. */
+extern const struct cairn_exporter *const cairn_exporters[];
+
+/** The format called @name, or if that is NULL the one that the output's @path implies. Else a usage error. */
+CAIRN_MUST_USE struct cairn_error *cairn_find_exporter(const char *name, const char *path,
+						       const struct cairn_exporter **out);
