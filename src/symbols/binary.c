@@ -223,6 +223,9 @@ static struct cairn_error *find_other_code(struct cairn_binary *binary, const st
 
 	CAIRN_SCOPED(cairn_text) name = { 0 };
 	if (stub.end) {
+		// lld moves the symbol of an ifunc from its resolver to its stub.
+		if (stub.name.length && label && label->start == stub.start)
+			stub.name = label->name;
 		bounds = (struct cairn_range){ stub.start, stub.end };
 		cairn_text_add(&name, stub.name.text, stub.name.length);
 		cairn_text_printf(&name, stub.name.length ? "@plt" : ".plt");
