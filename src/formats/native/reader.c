@@ -6,6 +6,7 @@
 #include "formats/native/chunk.h"
 #include "formats/native/content.h"
 #include "profile/merge.h"
+#include "symbols/rename.h"
 
 #define FORMAT "cairn"
 
@@ -59,6 +60,34 @@ static struct cairn_error *restore_time_order(struct cairn_profile *profile)
 	return NULL;
 }
 
+static bool lacks_jit_names(const struct cairn_profile *profile)
+{
+	CAIRN_VEC_EACH(image, &profile->images)
+		if (image->kind == CAIRN_IMAGE_JIT && image->problem != CAIRN_IMAGE_FINE)
+			return true;
+	return false;
+}
+
+/* Unless the user points at files, a report must not depend on the machine that it is made on. */
+static bool should_name(const struct cairn_profile *stored, const struct cairn_search *search)
+{
+	return search->sysroot || search->debug_dir_count || search->kallsyms || search->debuginfod ||
+	       lacks_jit_names(stored);
+}
+
+static struct cairn_error *add_to_profile(const struct cairn_import *import, const struct cairn_profile *stored)
+{
+	struct cairn_merge_options wanted = { .detail = import->options->detail };
+	if (!should_name(stored, &import->options->search))
+		return cairn_profile_merge(import->profile, stored, &wanted);
+
+	CAIRN_AUTO(cairn_profile) named = NULL;
+	CAIRN_TRY(cairn_profile_new(&named));
+	CAIRN_TRY(cairn_profile_merge(named, stored, &(struct cairn_merge_options){ .detail = CAIRN_DETAIL_ADDRESS }));
+	CAIRN_TRY(cairn_name_unnamed(named, &import->options->search, NULL));
+	return cairn_profile_merge(import->profile, named, &wanted);
+}
+
 static struct cairn_error *read_file(const struct cairn_import *import, bool *finished)
 {
 	CAIRN_SCOPED(cairn_native_content) content = { 0 };
@@ -67,7 +96,7 @@ static struct cairn_error *read_file(const struct cairn_import *import, bool *fi
 	CAIRN_TRY(read_chunks(import, &content, finished));
 	CAIRN_TRY(cairn_error_wrap(cairn_native_content_view(&content, &stored), "byte %" PRIu64,
 				   cairn_source_offset(import->source)));
-	return cairn_profile_merge(import->profile, &stored, &(struct cairn_merge_options){ import->options->detail });
+	return add_to_profile(import, &stored);
 }
 
 /* Finished files that were joined with cat are added together. */
