@@ -33,6 +33,10 @@ endif
 list_sources = find_program('tools/list-sources')
 includes = include_directories('src')
 generated_sources = []
+generated_sources += custom_target('pprof messages',
+  input: 'src/formats/pprof/pprof.proto', output: ['pprof.pb-c.c', 'pprof.pb-c.h'],
+  command: [find_program('protoc-c'), '--proto_path=' + meson.current_source_dir() / 'src/formats/pprof',
+            '--c_out=@OUTDIR@', 'pprof.proto'])
 
 core_paths = []
 foreach folder : core_folders
