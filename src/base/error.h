@@ -1,7 +1,7 @@
 /* Errors are objects: NULL means success, and whoever receives one owns it. */
 #pragma once
 
-#include "base/util.h"
+#include "base/memory.h"
 
 /** What went wrong. The values are the program's exit statuses. */
 enum cairn_error_kind {
@@ -54,8 +54,7 @@ CAIRN_DEFINE_AUTO(cairn_error)
 /** Point @pointer at @count zeroed elements, or return from the calling function. */
 #define CAIRN_TRY_ALLOC(pointer, count) \
 	do { \
-		size_t wanted_ = (count); \
-		(pointer) = calloc(wanted_ ? wanted_ : 1, sizeof(*(pointer))); \
+		(pointer) = cairn_allocate((count), sizeof(*(pointer))); \
 		if (CAIRN_UNLIKELY(!(pointer))) \
 			return cairn_error_no_memory(); \
 	} while (0)

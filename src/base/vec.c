@@ -9,6 +9,7 @@ struct cairn_error *cairn_vec_grow(void *items_pointer, size_t *capacity, size_t
 	items = reallocarray(items, grown, size);
 	if (!items)
 		return cairn_error_no_memory();
+	cairn_prefer_huge_pages(items, grown * size);
 	memcpy(items_pointer, &items, sizeof(items));
 	*capacity = grown;
 	return NULL;

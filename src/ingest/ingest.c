@@ -8,7 +8,10 @@ struct cairn_error *cairn_ingest_new(struct cairn_profile *profile, const struct
 	CAIRN_TRY_ALLOC(ingest, 1);
 	ingest->profile = profile;
 	ingest->options = *options;
-	CAIRN_TRY_ALLOC(ingest->cache, (size_t)1 << CAIRN_LOCATION_CACHE_BITS);
+	size_t cache_size = sizeof(*ingest->cache) << CAIRN_LOCATION_CACHE_BITS;
+	if (!(ingest->cache = aligned_alloc(CAIRN_HUGE_PAGE_SIZE, cache_size)))
+		return cairn_error_no_memory();
+	cairn_prefer_huge_pages(ingest->cache, cache_size);
 	*out = CAIRN_MOVE(ingest);
 	return NULL;
 }

@@ -5,8 +5,7 @@ static void follow_reset(struct cairn_ingest *ingest)
 {
 	if (ingest->epoch == ingest->profile->epoch + 1)
 		return;
-	if (ingest->epoch)
-		memset(ingest->cache, 0, sizeof(*ingest->cache) << CAIRN_LOCATION_CACHE_BITS);
+	memset(ingest->cache, 0, sizeof(*ingest->cache) << CAIRN_LOCATION_CACHE_BITS);
 	ingest->epoch = ingest->profile->epoch + 1;
 	ingest->unknown = ingest->truncated = CAIRN_NONE;
 }

@@ -5,14 +5,12 @@
 #include "formats/perf/stream.h"
 
 #include <ctype.h>
-#include <sys/mman.h>
 #include <zstd.h>
 
 #include "base/bounds.h"
 #include "formats/perf/features.h"
 
-/* One huge page: fresh memory costs a fault for each page. */
-#define BLOCK_SIZE ((size_t)2 << 20)
+#define BLOCK_SIZE CAIRN_HUGE_PAGE_SIZE
 /* Small enough that the bytes are still in the cache when their records are found. */
 #define READ_SIZE ((size_t)256 << 10)
 
@@ -75,9 +73,7 @@ static struct cairn_error *make_room(struct cairn_perf_stream *stream, struct la
 	} else {
 		if (!(block = aligned_alloc(BLOCK_SIZE, BLOCK_SIZE)))
 			return cairn_error_no_memory();
-#ifdef MADV_HUGEPAGE
-		madvise(block, BLOCK_SIZE, MADV_HUGEPAGE);
-#endif
+		cairn_prefer_huge_pages(block, BLOCK_SIZE);
 	}
 	*block = (struct cairn_perf_block){ .size = unread(lane), .capacity = BLOCK_SIZE - sizeof(*block) };
 	if (old) {
