@@ -2,6 +2,8 @@
 
 /* A frame without a rule that seems larger than this is more likely several. */
 #define MAX_SEARCHED_FRAME 4096
+/* Of a stack frame. */
+#define MAX_ALIGNMENT 128
 /* No code is mapped in the first page. */
 #define LOWEST_CODE 4096
 
@@ -75,6 +77,19 @@ static struct cairn_error *may_skip_frames(const struct cairn_walk *walk, uint64
 	return NULL;
 }
 
+void cairn_frame_pointer_doubt_sp(struct cairn_walk *walk)
+{
+	const struct cairn_unwind_cpu *cpu = walk->cpu;
+	struct cairn_registers *registers = &walk->registers;
+	// Arm puts the record anywhere. On x86, gcc realigns the stack and then makes one with a copy of the address.
+	bool doubt = !cairn_cpu_pushes_return(cpu);
+	for (uint64_t word, offset = 0; offset < MAX_ALIGNMENT && !doubt; offset += cpu->word_size)
+		doubt = cairn_stack_read(&walk->stack, registers->values[cpu->sp] + offset, &word) &&
+			word == registers->values[cpu->pc];
+	if (doubt)
+		cairn_register_forget(registers, cpu->sp);
+}
+
 struct cairn_error *cairn_frame_pointer_step(struct cairn_walk *walk, bool *stepped)
 {
 	const struct cairn_unwind_cpu *cpu = walk->cpu;
@@ -106,8 +121,8 @@ struct cairn_error *cairn_frame_pointer_step(struct cairn_walk *walk, bool *step
 	cairn_register_set(registers, cpu->pc, return_address);
 	cairn_register_set(registers, cpu->fp, callers_fp);
 	cairn_register_set(registers, cpu->sp, record + 2 * cpu->word_size);
-	if (!cairn_cpu_pushes_return(cpu))
-		cairn_register_forget(registers, cpu->sp); // the record may be anywhere in the frame
+	if (!walk->code.generated || !cairn_cpu_pushes_return(cpu))
+		cairn_frame_pointer_doubt_sp(walk);
 	*stepped = true;
 	return NULL;
 }

@@ -10,6 +10,9 @@
 CAIRN_MUST_USE struct cairn_error *cairn_is_return_address(const struct cairn_walk *walk, uint64_t address,
 							   bool *plausible);
 
+/** After a step through a frame record, forget the stack pointer unless the record is at the top of its frame. */
+void cairn_frame_pointer_doubt_sp(struct cairn_walk *walk);
+
 /** Move the registers to the caller of a frame that has no rule, and set *@stepped if that could be trusted. */
 CAIRN_MUST_USE struct cairn_error *cairn_frame_pointer_step(struct cairn_walk *walk, bool *stepped);
 

@@ -87,6 +87,8 @@ static struct cairn_error *step_compact(struct cairn_walk *walk, enum outcome *o
 	registers->known = fp_bit | CAIRN_REGISTER_BIT(cpu->sp) | CAIRN_REGISTER_BIT(cpu->pc);
 	registers->values[cpu->sp] = cfa;
 	registers->values[cpu->pc] = return_address;
+	if (CAIRN_UNLIKELY(rule->inferred) && rule->has_record && cairn_cpu_pushes_return(cpu))
+		cairn_frame_pointer_doubt_sp(walk);
 	*outcome = STEPPED;
 	return NULL;
 }
