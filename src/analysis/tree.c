@@ -93,9 +93,8 @@ static void add_children(struct cairn_tree *tree, uint32_t parent, uint32_t plac
 	struct cairn_tree_node *nodes = tree->nodes.items;
 	size_t first = tree->nodes.count;
 	CAIRN_VEC_EACH(strand, &tree->moved) {
-		// An entry below `first` is left from an earlier node.
 		uint32_t *child = &tree->child_of_function[strand->function];
-		if (*child < first) {
+		if (!*child) {
 			*child = (uint32_t)tree->nodes.count++;
 			nodes[*child] = (struct cairn_tree_node){ .function = strand->function,
 								  .parent = parent,
@@ -114,6 +113,8 @@ static void add_children(struct cairn_tree *tree, uint32_t parent, uint32_t plac
 		const struct cairn_strand *strand = &tree->moved.items[i];
 		tree->strands.items[--nodes[tree->child_of_function[strand->function]].first_strand] = *strand;
 	}
+	for (size_t child = first; child < tree->nodes.count; child++)
+		tree->child_of_function[nodes[child].function] = 0;
 	nodes[parent].first_child = (uint32_t)first;
 	nodes[parent].child_count = (uint32_t)(tree->nodes.count - first);
 	nodes[parent].is_open = true;
@@ -165,4 +166,17 @@ struct cairn_error *cairn_tree_grow(struct cairn_tree *tree, const struct cairn_
 	for (uint32_t node = CAIRN_ROOT; node != CAIRN_NONE; node = cairn_tree_next(tree, node, pruning))
 		CAIRN_TRY(cairn_tree_open(tree, node));
 	return NULL;
+}
+
+struct cairn_error *cairn_tree_step(struct cairn_tree *tree, uint32_t *node, const struct cairn_pruning *pruning)
+{
+	*node = *node == CAIRN_NONE ? CAIRN_ROOT : cairn_tree_next(tree, *node, pruning);
+	if (*node == CAIRN_NONE)
+		return NULL;
+	// Whatever was made after this node's siblings lies below those that the walk has left.
+	if (*node != CAIRN_ROOT && !tree->nodes.items[*node].is_open) {
+		const struct cairn_tree_node *parent = &tree->nodes.items[tree->nodes.items[*node].parent];
+		tree->nodes.count = parent->first_child + parent->child_count;
+	}
+	return cairn_tree_open(tree, *node);
 }

@@ -27,7 +27,7 @@ struct cairn_tree {
 
 	/* Private: the parts of the paths that the unopened nodes stand for. */
 	CAIRN_VEC(struct cairn_strand) strands, moved;
-	uint32_t *child_of_function;
+	uint32_t *child_of_function; // while a node is being opened; else 0
 };
 
 /**
@@ -57,3 +57,10 @@ CAIRN_MUST_USE struct cairn_error *cairn_tree_grow(struct cairn_tree *tree, cons
  * Walk a grown tree with `for (n = CAIRN_ROOT; n != CAIRN_NONE; n = cairn_tree_next(tree, n, &pruning))`.
  */
 uint32_t cairn_tree_next(const struct cairn_tree *tree, uint32_t node, const struct cairn_pruning *pruning);
+
+/**
+ * Walk a new, or grown, tree once without keeping it: move *@node, at first and at the end CAIRN_NONE, to the next node
+ * and open that. Only it and its ancestors and their children can then be used, so memory stays small.
+ */
+CAIRN_MUST_USE struct cairn_error *cairn_tree_step(struct cairn_tree *tree, uint32_t *node,
+						   const struct cairn_pruning *pruning);

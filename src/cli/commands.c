@@ -2,6 +2,9 @@
 #include "cli/command.h"
 
 extern const struct cli_command cli_report;
+extern const struct cli_command cli_calltree;
+extern const struct cli_command cli_callgraph;
+extern const struct cli_command cli_function;
 extern const struct cli_command cli_export;
 extern const struct cli_command cli_info;
 extern const struct cli_command cli_help;
@@ -9,6 +12,9 @@ extern const struct cli_command cli_help;
 // clang-format off
 const struct cli_command *const cli_commands[] = {
 	&cli_report,
+	&cli_calltree,
+	&cli_callgraph,
+	&cli_function,
 	&cli_export,
 	&cli_info,
 	&cli_help,

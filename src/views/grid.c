@@ -29,6 +29,14 @@ void cairn_grid_percent(struct cairn_grid *grid, enum cairn_ink ink, double perc
 	cairn_grid_add(grid, ink, number.text);
 }
 
+void cairn_grid_cost(struct cairn_grid *grid, const struct cairn_selection *selection, int64_t weight, bool is_marked)
+{
+	double share = cairn_share(selection, weight);
+	enum cairn_ink ink = weight ? CAIRN_INK_PLAIN : CAIRN_INK_DIM;
+	cairn_grid_percent(grid, weight && is_marked ? cairn_ink_of_share(share) : ink, share);
+	cairn_grid_add(grid, ink, cairn_format_weight(selection->profile, selection->event, weight).text);
+}
+
 void cairn_grid_bar(struct cairn_grid *grid, enum cairn_ink ink, double percent)
 {
 	add_cell(grid, (struct cairn_cell){ .ink = ink, .percent = percent }, "");

@@ -34,6 +34,9 @@ void cairn_grid_add(struct cairn_grid *grid, enum cairn_ink ink, const char *tex
 /** Add "12.34%" as the next cell. */
 void cairn_grid_percent(struct cairn_grid *grid, enum cairn_ink ink, double percent);
 
+/** Add two cells: the share of @weight, coloured by its size if @is_marked, and the weight itself. */
+void cairn_grid_cost(struct cairn_grid *grid, const struct cairn_selection *selection, int64_t weight, bool is_marked);
+
 void cairn_grid_bar(struct cairn_grid *grid, enum cairn_ink ink, double percent);
 
 /** Write the titles and the rows. */

@@ -44,7 +44,12 @@ static void write_events(struct cairn_json *json, const struct cairn_info *info)
 		cairn_json_open(json, NULL, '{');
 		cairn_json_string(json, "name", cairn_profile_text(profile, event->name));
 		cairn_json_string(json, "unit", text_or_null(profile, event->unit));
-		cairn_json_optional(json, "samples", event->flags & CAIRN_EVENT_HAS_COUNTS, (int64_t)cost.count);
+		// A count with a fraction, as folded stacks may have, can only be held as a weight.
+		if (event->scale && strcmp(cairn_profile_text(profile, event->unit), "samples") == 0)
+			cairn_json_literal(json, "samples", cairn_format_exact(cost.weight, event->scale).text);
+		else
+			cairn_json_optional(json, "samples", event->flags & CAIRN_EVENT_HAS_COUNTS,
+					    (int64_t)cost.count);
 		cairn_json_literal(json, "weight", cairn_format_exact(cost.weight, event->scale).text);
 		write_positive(json, "period", event->period);
 		write_positive(json, "frequency", event->frequency);

@@ -72,15 +72,9 @@ static void add_names(struct cairn_grid *grid, const struct cairn_display *displ
 static void add_costs(struct cairn_grid *grid, const struct cairn_selection *selection, enum cairn_sort sort,
 		      const struct cairn_row *row)
 {
-	double self = cairn_share(selection, row->self.weight), total = cairn_share(selection, row->total.weight);
-	double sorted = sort == CAIRN_SORT_SELF ? self : total;
-	enum cairn_ink self_ink = row->self.weight ? CAIRN_INK_PLAIN : CAIRN_INK_DIM;
-	cairn_grid_percent(grid, row->self.weight ? cairn_ink_of_share(self) : CAIRN_INK_DIM, self);
-	cairn_grid_add(grid, self_ink,
-		       cairn_format_weight(selection->profile, selection->event, row->self.weight).text);
-	cairn_grid_percent(grid, CAIRN_INK_PLAIN, total);
-	cairn_grid_add(grid, CAIRN_INK_PLAIN,
-		       cairn_format_weight(selection->profile, selection->event, row->total.weight).text);
+	double sorted = cairn_share(selection, sort == CAIRN_SORT_SELF ? row->self.weight : row->total.weight);
+	cairn_grid_cost(grid, selection, row->self.weight, sort == CAIRN_SORT_SELF);
+	cairn_grid_cost(grid, selection, row->total.weight, sort == CAIRN_SORT_TOTAL);
 	cairn_grid_bar(grid, cairn_ink_of_share(sorted), sorted);
 }
 
