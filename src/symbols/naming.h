@@ -14,6 +14,11 @@ struct cairn_search {
 	bool debuginfod; // the user asked for the servers in DEBUGINFOD_URLS
 };
 
+/** How many bytes below and above an address are sure to get the same answer. */
+struct cairn_reach {
+	uint64_t below, above;
+};
+
 /**
  * One request for a name. Sources of names keep no profile ids between requests, so the profile may be reset.
  * Each answers with the innermost frame of the address's inline chain, or CAIRN_NONE if it knows nothing.
@@ -23,6 +28,7 @@ struct cairn_naming {
 	uint32_t image; // that the functions belong to
 	bool inlines; // expand inlined calls, and give functions their declaring file
 	bool lines; // give each frame its file and line
+	struct cairn_reach *reach; // NULL, or zeroed for the source to widen, which spares it most further requests
 };
 
 /** The frame, with no position, of the function called @symbol that covers @start up to @end. */
