@@ -24,6 +24,8 @@ functions_of() {
 	for program in gcc gcc-whole clang; do
 		assert_like_llvm $program plain_names
 		assert_contains "$(functions_of $program --functions)" "from_other_file [0-0 $PROGRAMS/names_other.c:9]"
+		assert_equal "$(functions_of $program --functions | grep ^twin | sed -E 's/(\.[0-9]+)? \[\S*//' | sort | xargs)" \
+			"twin $PROGRAMS/names.c:25] twin $PROGRAMS/names_other.c:4]"
 	done
 }
 

@@ -69,6 +69,8 @@ dump_lines() {
 	assert_contains "$(names 1000 --process java)" DumpPerfMapAtExit
 	assert_contains "$(names 1000 --process python3.12)" "-X perf"
 	assert_contains "$(names 1000 --process unheard-of)" /tmp/perf-PID.map
+	echo '7000 10 of an earlier process' >perf-77.map
+	assert_contains "$(names 1000 --process node --debug-dir .)" --perf-basic-prof
 }
 
 @test "a live process's map is read as it grows" {
@@ -121,6 +123,21 @@ dump_lines() {
 		assert_equal "$(names "100f 1010 2010 3020" --lines --jitdump /jit-77.dump)" \
 			"first at a.js:10|first at a.js:20|second at :0|first at a.js:20"
 	done
+}
+
+@test "file names that V8 garbled are taken from the code's name" {
+	{
+		dump_header 0xdeadbeef
+		numbers 4 2 88
+		numbers 8 0 0x1000 2 0x1040
+		numbers 4 10 0
+		printf '\xc2\0\0\0\0b.js\0'
+		numbers 8 0x1050
+		numbers 4 20 0
+		printf '\xc2\0\0\0\0b.js\0\0\0\0\0'
+		dump_load 1 0x1000 64 1 "JS:get x /my ab.js:1:2"
+	} >jit-77.dump
+	assert_equal "$(names "100f 1010" --lines --jitdump /jit-77.dump | sed 's/[^|]* at //g')" "/my ab.js:10|/my ab.js:20"
 }
 
 @test "a file that is no jitdump gives no names" {

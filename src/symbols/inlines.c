@@ -4,6 +4,7 @@
 
 #include "base/bounds.h"
 #include "symbols/demangle.h"
+#include "symbols/spelling.h"
 
 /* A function as its source declares it. Texts are ids in `strings`. */
 struct cairn_source_function {
@@ -50,19 +51,6 @@ static struct cairn_error *find_function(struct cairn_inlines *inlines, struct c
 	return cairn_map_put(&unit->functions, (uintptr_t)function.origin.addr, scope->function);
 }
 
-/* A compiler's partial or specialised copy, such as "parse.isra.0", is not what was inlined; "parse" is. */
-static struct cairn_span without_clone_suffix(struct cairn_span symbol)
-{
-	static const char *const suffixes[] = { ".cold",  ".constprop.",   ".isra.",
-						".part.", ".specialized.", ".localalias" };
-	for (size_t i = 0; i < CAIRN_COUNT(suffixes); i++) {
-		const char *suffix = memmem(symbol.text, symbol.length, suffixes[i], strlen(suffixes[i]));
-		if (suffix && suffix != symbol.text)
-			symbol.length = suffix - symbol.text;
-	}
-	return symbol;
-}
-
 static const char *text_of(Dwarf_Die *die, unsigned name)
 {
 	Dwarf_Attribute attribute;
@@ -72,26 +60,39 @@ static const char *text_of(Dwarf_Die *die, unsigned name)
 /* Put the symbol of an inlined function in the scratch text: that of its out-of-line copy, if it has one. */
 static struct cairn_error *spell_symbol(struct cairn_inlines *inlines, struct cairn_unit *unit, Dwarf_Die *origin)
 {
+	const char *name = dwarf_diename(origin), *linkage_name = text_of(origin, DW_AT_linkage_name);
+	linkage_name = linkage_name ? linkage_name : text_of(origin, DW_AT_MIPS_linkage_name);
 	uint64_t copy;
 	struct cairn_symbol symbol;
 	CAIRN_TRY(cairn_units_copy(&inlines->units, unit, origin, &copy));
-	if (cairn_symtab_find(inlines->symbols, copy, &symbol) && symbol.start == copy) {
-		struct cairn_span name = without_clone_suffix(symbol.name);
-		cairn_text_add(&inlines->scratch, name.text, name.length);
-		return NULL;
-	}
-	const char *name = text_of(origin, DW_AT_linkage_name);
-	name = name ? name : text_of(origin, DW_AT_MIPS_linkage_name);
-	// GCC gives no linkage name to C++ functions that other files cannot call.
-	if (!name && dwarf_diename(origin) && !cairn_unit_is_c(&unit->die) &&
-	    !dwarf_hasattr_integrate(origin, DW_AT_external))
+	// Only Go has dots in its plain names, and no clones.
+	if (name && !linkage_name && strchr(name, '.') && !strchr(name, '<'))
+		cairn_text_add(&inlines->scratch, name, strlen(name));
+	else if (cairn_symtab_find(inlines->symbols, copy, &symbol) && symbol.start == copy)
+		cairn_spell_original(&inlines->scratch, symbol.name);
+	else if (linkage_name)
+		cairn_spell_linkage_name(&inlines->scratch, linkage_name);
+	else if (name && (cairn_unit_is_c(&unit->die) || dwarf_hasattr_integrate(origin, DW_AT_external)))
+		cairn_text_add(&inlines->scratch, name, strlen(name));
+	else if (name) // GCC gives no linkage name to C++ functions that other files cannot call
 		return cairn_die_qualified_name(&inlines->parents, *origin, &inlines->scratch);
-	name = name ? name : dwarf_diename(origin);
-	// glibc calls its own functions by such aliases.
-	if (name && cairn_starts_with(name, "__GI_"))
-		name += strlen("__GI_");
-	cairn_text_add(&inlines->scratch, name ? name : "", name ? strlen(name) : 0);
 	return NULL;
+}
+
+/*
+ * Link-time optimisers number static functions to keep them apart. The declaring file does that here, and the numbers
+ * would scatter the inlined calls of one function in a header over many names.
+ */
+static struct cairn_error *drop_link_time_numbers(struct cairn_inlines *inlines, struct cairn_profile *profile,
+						  struct cairn_function *function)
+{
+	const char *symbol = cairn_profile_text(profile, function->symbol);
+	if (!function->file || function->flags || !strchr(symbol, '.'))
+		return NULL;
+	uint32_t plain;
+	cairn_spell_unnumbered(&inlines->scratch, (struct cairn_span){ symbol, strlen(symbol) });
+	CAIRN_TRY(take_scratch(inlines, &plain));
+	return export_string(inlines, profile, plain, &function->symbol);
 }
 
 /* Fill in what DWARF says about the function of @scope. An inlined one keeps a `symbol` of 0 if its name is lost. */
@@ -103,7 +104,7 @@ static struct cairn_error *describe(struct cairn_inlines *inlines, struct cairn_
 	function->line = source->line;
 	CAIRN_TRY(export_string(inlines, profile, source->file, &function->file));
 	if (scope->outer == CAIRN_NONE)
-		return NULL;
+		return drop_link_time_numbers(inlines, profile, function);
 	if (source->symbol == CAIRN_NONE) {
 		CAIRN_TRY(spell_symbol(inlines, unit, &source->origin));
 		CAIRN_TRY(take_scratch(inlines, &source->symbol));

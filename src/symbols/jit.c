@@ -29,6 +29,7 @@ struct cairn_jit {
 	int32_t pid;
 	bool live;
 	const char *remedy;
+	bool has_names; // some request has found one
 	bool fresh; // the files were read for a sample at `read_time`
 	uint64_t read_time;
 	struct growing_file map;
@@ -242,9 +243,10 @@ struct cairn_error *cairn_jit_name(struct cairn_jit *jit, const struct cairn_nam
 	}
 	*stable &= !jit->live;
 	*frame = CAIRN_NONE;
-	if (!jit->mapped.pieces.count && !jit->dumped.pieces.count)
+	// A map that names nothing was left by an earlier process with this pid.
+	jit->has_names |= piece != NULL;
+	if (!jit->has_names)
 		return cairn_naming_problem(naming, CAIRN_IMAGE_NO_SYMBOLS, jit->remedy);
-	// A live process may have written its first names since the last request.
 	if (naming->profile->images.items[naming->image].problem)
 		CAIRN_TRY(cairn_naming_problem(naming, CAIRN_IMAGE_FINE, NULL));
 	return piece ? add_frame(code, piece, naming, address, frame) : NULL;

@@ -6,11 +6,13 @@
 #define FILE_HEADER_SIZE 40
 #define RECORD_HEADER_SIZE 16
 #define FLAG_TIMES_ARE_TICKS 1
-#define SAME_FILE_AS_BEFORE "\xff"
+#define SAME_FILE_AS_BEFORE '\xff'
 /* V8 adds the size of an ELF header to the addresses in line tables, to suit the files that `perf inject` makes. */
 #define V8_LINE_BIAS 64
 /* What V8 puts in the header's padding. */
 #define V8_PADDING UINT32_C(0xdeadbeef)
+#define V8_RECORD_ALIGNMENT 8
+#define MAX_SPACES_TRIED 8
 
 enum record_type {
 	RECORD_LOAD = 0,
@@ -25,7 +27,7 @@ static void read_header(struct cairn_jitdump *dump, struct cairn_cursor *cur)
 	cairn_cursor_u32(cur); // version
 	uint32_t size = cairn_cursor_u32(cur);
 	cairn_cursor_u32(cur); // machine
-	dump->line_bias = cairn_cursor_u32(cur) == V8_PADDING ? V8_LINE_BIAS : 0;
+	dump->is_v8 = cairn_cursor_u32(cur) == V8_PADDING;
 	cairn_cursor_take(cur, 12); // pid, time
 	if (cairn_cursor_u64(cur) & FLAG_TIMES_ARE_TICKS)
 		dump->monotonic = false;
@@ -42,23 +44,51 @@ static struct cairn_span take_string(struct cairn_cursor *cur)
 	return text;
 }
 
-static struct cairn_error *read_lines(struct cairn_jitdump *dump, struct cairn_cursor *cur, struct cairn_jit_code *code)
+/*
+ * Give @piece the lines in the waiting table, or none if they make no sense. If @script is not empty, it is the file
+ * of every line, and each entry has that many bytes in place of its own.
+ */
+static struct cairn_error *read_lines(const struct cairn_jitdump *dump, struct cairn_span script,
+				      struct cairn_jit_code *code, struct cairn_jit_piece *piece)
 {
-	dump->lines_address = cairn_cursor_u64(cur);
-	dump->first_line = code->lines.count;
-	dump->line_count = 0;
+	struct cairn_cursor cur = { dump->line_table.items, dump->line_table.count, .big_endian = dump->big_endian };
+	if (cairn_cursor_u64(&cur) != piece->start)
+		return NULL;
+	piece->first_line = code->lines.count;
 	struct cairn_jit_line line = { .file = CAIRN_NONE };
-	for (uint64_t count = cairn_cursor_u64(cur); count; count--) {
-		line.offset = cairn_cursor_u64(cur) - dump->line_bias - dump->lines_address;
-		line.line = cairn_cursor_u32(cur);
-		cairn_cursor_u32(cur); // column
-		struct cairn_span file = take_string(cur);
-		if (cur->overrun)
-			break;
-		if (line.file == CAIRN_NONE || strcmp(file.text, SAME_FILE_AS_BEFORE) != 0)
+	bool sound = true;
+	for (uint64_t count = cairn_cursor_u64(&cur); count && sound; count--) {
+		line.offset = cairn_cursor_u64(&cur) - (dump->is_v8 ? V8_LINE_BIAS : 0) - piece->start;
+		line.line = cairn_cursor_u32(&cur);
+		cairn_cursor_u32(&cur); // column
+		cairn_cursor_take(&cur, script.length ? script.length + 1 : 0);
+		struct cairn_span file = script.length ? script : take_string(&cur);
+		sound = !cur.overrun && (!dump->is_v8 || line.offset <= piece->size);
+		if (line.file == CAIRN_NONE || file.length != 1 || file.text[0] != SAME_FILE_AS_BEFORE)
 			CAIRN_TRY(cairn_jit_code_string(code, file, &line.file));
 		CAIRN_TRY(cairn_vec_push(&code->lines, line));
-		dump->line_count++;
+	}
+	if (!sound || (dump->is_v8 && cairn_cursor_left(&cur) >= V8_RECORD_ALIGNMENT))
+		code->lines.count = piece->first_line;
+	piece->line_count = code->lines.count - piece->first_line;
+	return NULL;
+}
+
+/*
+ * Some versions of V8 write file names from freed memory, so that only their length is right. The script is also in
+ * the code's @name, "JS:*fib /app.js:1:13", and fits the table unless code from another one was inlined.
+ */
+static struct cairn_error *recover_v8_lines(const struct cairn_jitdump *dump, struct cairn_span name,
+					    struct cairn_jit_code *code, struct cairn_jit_piece *piece)
+{
+	const char *column = memrchr(name.text, ':', name.length);
+	const char *end = column ? memrchr(name.text, ':', column - name.text) : NULL;
+	const char *space = end ? memchr(name.text, ' ', end - name.text) : NULL;
+	// Both the function and the script may have spaces in their names.
+	for (int i = 0; space && !piece->line_count && i < MAX_SPACES_TRIED; i++) {
+		struct cairn_span script = { space + 1, end - space - 1 };
+		CAIRN_TRY(read_lines(dump, script, code, piece));
+		space = memchr(script.text, ' ', script.length);
 	}
 	return NULL;
 }
@@ -74,11 +104,10 @@ static struct cairn_error *read_load(struct cairn_jitdump *dump, struct cairn_cu
 	struct cairn_span name = take_string(cur);
 	if (cur->overrun || !name.length)
 		return NULL;
-	if (dump->lines_address == piece.start) {
-		piece.first_line = dump->first_line;
-		piece.line_count = dump->line_count;
-		dump->line_count = 0;
-	}
+	CAIRN_TRY(read_lines(dump, (struct cairn_span){ "", 0 }, code, &piece));
+	if (dump->is_v8)
+		CAIRN_TRY(recover_v8_lines(dump, name, code, &piece));
+	dump->line_table.count = 0;
 	CAIRN_TRY(cairn_jit_code_string(code, name, &piece.name));
 	size_t id = code->pieces.count;
 	CAIRN_TRY(cairn_jit_code_add(code, &piece));
@@ -115,12 +144,14 @@ struct cairn_error *cairn_jitdump_read(struct cairn_jitdump *dump, const cairn_b
 		struct cairn_cursor body = cairn_cursor_part(&cur, size - RECORD_HEADER_SIZE);
 		if (dump->broken || cur.overrun)
 			break;
-		if (type == RECORD_LOAD)
+		if (type == RECORD_LOAD) {
 			CAIRN_TRY(read_load(dump, &body, time, code));
-		else if (type == RECORD_MOVE)
+		} else if (type == RECORD_MOVE) {
 			CAIRN_TRY(read_move(dump, &body, time, code));
-		else if (type == RECORD_LINES)
-			CAIRN_TRY(read_lines(dump, &body, code));
+		} else if (type == RECORD_LINES) {
+			dump->line_table.count = 0;
+			CAIRN_TRY(cairn_vec_append(&dump->line_table, body.data, body.size));
+		}
 	}
 	if (dump->broken)
 		*used = bytes->count;
@@ -130,4 +161,5 @@ struct cairn_error *cairn_jitdump_read(struct cairn_jitdump *dump, const cairn_b
 void cairn_jitdump_clear(struct cairn_jitdump *dump)
 {
 	cairn_map_clear(&dump->loads);
+	cairn_vec_clear(&dump->line_table);
 }

@@ -8,11 +8,9 @@ struct cairn_jitdump {
 	bool monotonic; // the samples' clock is the one that runtimes use
 	bool has_header, big_endian;
 	bool broken; // the rest cannot be read
-	unsigned line_bias; // what the runtime added to the addresses in line tables
+	bool is_v8; // whose line tables have quirks
 	struct cairn_map loads; // from the runtime's code index to the piece
-	/* A line table waits here for the code that it describes. */
-	uint64_t lines_address;
-	uint32_t first_line, line_count;
+	cairn_bytes line_table; // waits here for the code that it describes
 };
 
 /** Add the whole records at the start of @bytes to @code, and set *@used to their size. */
