@@ -211,6 +211,17 @@ static struct cairn_error *merge_events(struct merge *merge, struct event_move *
 	return NULL;
 }
 
+/* The date at which the profile's clock read 0, modulo 2^64. */
+static uint64_t clock_origin(const struct cairn_profile *profile)
+{
+	uint64_t start = profile->start_time;
+	for (size_t i = 0; !profile->start_time && i < profile->samples.count; i++) {
+		uint64_t time = profile->samples.items[i].time;
+		start = time && (!start || time < start) ? time : start;
+	}
+	return (uint64_t)profile->start_unix_ns - start;
+}
+
 /* The earlier recording gives the clock, so that no time becomes negative. */
 static void align_clocks(struct merge *merge)
 {
@@ -218,8 +229,7 @@ static void align_clocks(struct merge *merge)
 	const struct cairn_profile *from = merge->from;
 	bool take_start = !into->samples.count && !into->start_time && !into->start_unix_ns;
 	if (into->start_unix_ns && from->start_unix_ns) {
-		merge->time_shift = (uint64_t)from->start_unix_ns - from->start_time - (uint64_t)into->start_unix_ns +
-				    into->start_time;
+		merge->time_shift = clock_origin(from) - clock_origin(into);
 		take_start = from->start_unix_ns < into->start_unix_ns;
 	} else if (!take_start) {
 		into->start_time = CAIRN_MIN(into->start_time, from->start_time);

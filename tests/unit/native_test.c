@@ -325,6 +325,20 @@ TEST(impossible_rows_are_refused_by_name)
 		assert_error(load_content(cases[i].content, cases[i].size), cases[i].message);
 }
 
+TEST(what_a_later_minor_version_adds_is_ignored)
+{
+	// clang-format off
+	static const uint8_t content[] = {
+		CAIRN_NATIVE_TABLE_COUNT, 1, 1, ONE(1), // a table
+		CAIRN_NATIVE_WARNINGS, 1, 3, ONE(0), ONE(0), 99, 2, 0xff, 0xff, // a column, in a new encoding
+		CAIRN_NATIVE_ATTRIBUTES, 1, 4, ONE(0), ONE(9), ONE(9), ONE(0), // a mode and a state
+		CAIRN_NATIVE_COUNTERS, 12, 2, CAIRN_NATIVE_PLAIN, 12, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11,
+					      CAIRN_NATIVE_PLAIN, 12, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1,
+	};
+	// clang-format on
+	assert_ok(load_content(content, sizeof(content)));
+}
+
 TEST(changed_content_gives_an_error_or_a_sound_profile)
 {
 	CAIRN_SCOPED(memory_file) file = { 0 };
@@ -359,6 +373,7 @@ int main(void)
 		cmocka_unit_test(long_recordings_span_chunks_and_segments),
 		cmocka_unit_test(late_samples_are_put_in_order),
 		cmocka_unit_test(impossible_rows_are_refused_by_name),
+		cmocka_unit_test(what_a_later_minor_version_adds_is_ignored),
 		cmocka_unit_test(changed_content_gives_an_error_or_a_sound_profile),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);

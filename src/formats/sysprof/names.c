@@ -4,6 +4,7 @@
 
 #define CHUNK_PATH_SIZE 256
 #define SYMBOL_ENTRY_SIZE 32
+#define MAX_GENERATIONS 16 // reused pids can make a cycle
 /* What Sysprof calls code of a file for which it found no symbol. */
 #define NO_SYMBOL_PREFIX "In file "
 
@@ -88,13 +89,8 @@ struct cairn_error *cairn_sysprof_finish_names(struct cairn_sysprof_names *names
 	return index_symbols(names, big_endian);
 }
 
-const char *cairn_sysprof_name(void *context, int32_t pid, uint64_t address, bool in_kernel)
+static const char *find_symbol(const struct cairn_sysprof_names *names, int32_t pid, uint64_t address)
 {
-	const struct cairn_sysprof_names *names = context;
-	uint32_t token = in_kernel ? CAIRN_NONE : cairn_map_get(&names->jit_tokens, address);
-	if (token != CAIRN_NONE)
-		return names->jit_names.texts.items[token];
-
 	struct cairn_sysprof_symbol wanted = { .start = address, .pid = pid };
 	size_t low = 0, high = names->symbols.count;
 	while (low < high) {
@@ -109,6 +105,22 @@ const char *cairn_sysprof_name(void *context, int32_t pid, uint64_t address, boo
 	return found && found->pid == pid && address <= found->end ? found->name : NULL;
 }
 
+const char *cairn_sysprof_name(void *context, int32_t pid, uint64_t address, bool in_kernel)
+{
+	const struct cairn_sysprof_names *names = context;
+	uint32_t token = in_kernel ? CAIRN_NONE : cairn_map_get(&names->jit_tokens, address);
+	if (token != CAIRN_NONE)
+		return names->jit_names.texts.items[token];
+
+	const char *name = NULL;
+	uint32_t owner = (uint32_t)pid;
+	for (int generation = 0; !name && owner != CAIRN_NONE && generation < MAX_GENERATIONS; generation++) {
+		name = find_symbol(names, (int32_t)owner, address);
+		owner = cairn_map_get(&names->same_code, owner);
+	}
+	return name;
+}
+
 void cairn_sysprof_names_clear(struct cairn_sysprof_names *names)
 {
 	cairn_strings_clear(&names->jit_names);
@@ -116,4 +128,5 @@ void cairn_sysprof_names_clear(struct cairn_sysprof_names *names)
 	cairn_vec_clear(&names->kallsyms.bytes);
 	cairn_vec_clear(&names->symbol_table.bytes);
 	cairn_vec_clear(&names->symbols);
+	cairn_map_clear(&names->same_code);
 }

@@ -22,6 +22,8 @@ struct cairn_sysprof_names {
 	struct cairn_map jit_tokens; // to ids of `jit_names`
 	struct cairn_sysprof_file kallsyms, symbol_table;
 	CAIRN_VEC(struct cairn_sysprof_symbol) symbols; // sorted; they point into `symbol_table`
+	struct cairn_map
+		same_code; // from a pid that runs its parent's code, and so may have no symbols, to that parent
 };
 
 /* These two take the body of a frame, and leave @body overrun if it is too short for its content. */

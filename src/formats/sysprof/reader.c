@@ -10,6 +10,7 @@
 
 #define MAX_COMM 15 // bytes in the kernel's name for a task
 #define KERNEL_CHAIN_LIMIT 127 // the default of perf_event_max_stack
+#define EVENT_FLAGS (CAIRN_EVENT_HAS_COUNTS | CAIRN_EVENT_HAS_TIMES)
 #define DELETED_SUFFIX " (deleted)"
 
 struct replay {
@@ -116,6 +117,7 @@ static struct cairn_error *apply_map(struct replay *replay, struct cairn_sysprof
 static struct cairn_error *apply_process(struct replay *replay, struct cairn_sysprof_frame *frame)
 {
 	struct cairn_span name = cairn_sysprof_string(&frame->body);
+	cairn_map_remove(&replay->capture.names.same_code, (uint32_t)frame->pid); // it may have started another program
 	bool is_path = name.length && (name.text[0] == '/' || name.text[0] == '.');
 	if (is_path || name.length > MAX_COMM) {
 		const char *space = memchr(name.text, ' ', name.length), *end = space ? space : name.text + name.length;
@@ -138,7 +140,17 @@ static struct cairn_error *apply_fork(struct replay *replay, struct cairn_syspro
 	int32_t child = (int32_t)cairn_cursor_u32(&frame->body);
 	if (!contains(&replay->capture.thread_owners, child) && !contains(&replay->capture.parents, child))
 		return NULL;
-	return cairn_ingest_fork(replay->ingest, frame->time, task_of(replay, frame->pid), task_of(replay, child));
+	struct cairn_task from = task_of(replay, frame->pid), to = task_of(replay, child);
+	if (from.pid != to.pid && from.pid >= 0)
+		CAIRN_TRY(cairn_map_put(&replay->capture.names.same_code, (uint32_t)to.pid, from.pid));
+	return cairn_ingest_fork(replay->ingest, frame->time, from, to);
+}
+
+static struct cairn_error *samples_event(struct cairn_profile *profile, uint16_t *event)
+{
+	CAIRN_TRY(cairn_profile_event(profile, "samples", "samples", EVENT_FLAGS | CAIRN_EVENT_UNWEIGHTED, event));
+	profile->main_event = *event;
+	return NULL;
 }
 
 static struct cairn_error *apply_stack(struct replay *replay, struct cairn_sysprof_frame *frame)
@@ -152,13 +164,10 @@ static struct cairn_error *apply_stack(struct replay *replay, struct cairn_syspr
 		.cpu = frame->cpu,
 	};
 	struct cairn_profile *profile = replay->import->profile;
-	uint32_t flags = CAIRN_EVENT_HAS_COUNTS | CAIRN_EVENT_HAS_TIMES;
 	if (frame->type == CAIRN_SYSPROF_SAMPLE) {
-		CAIRN_TRY(cairn_profile_event(profile, "samples", "samples", flags | CAIRN_EVENT_UNWEIGHTED,
-					      &sample.event));
-		profile->main_event = sample.event;
+		CAIRN_TRY(samples_event(profile, &sample.event));
 	} else if (stack.size > 0) {
-		CAIRN_TRY(cairn_profile_event(profile, "allocations", "bytes", flags, &sample.event));
+		CAIRN_TRY(cairn_profile_event(profile, "allocations", "bytes", EVENT_FLAGS, &sample.event));
 		sample.weight = stack.size;
 	} else {
 		return NULL;
@@ -261,6 +270,9 @@ static struct cairn_error *read_sysprof(const struct cairn_import *import)
 	CAIRN_TRY(schedule_frames(&replay));
 	CAIRN_TRY(cairn_order_release(&replay.order, UINT64_MAX, apply_frame, &replay));
 	CAIRN_TRY(cairn_ingest_finish(replay.ingest));
+	uint16_t event;
+	if (!import->profile->events.count)
+		CAIRN_TRY(samples_event(import->profile, &event));
 	return excuse_named_images(import->profile);
 }
 
