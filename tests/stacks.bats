@@ -76,7 +76,7 @@ check() {
 
 @test "the vDSO" {
 	check 'with_vdso;.*(vdso|__kernel)' "$START;with_vdso;"
-	check 'vdso|__kernel' "$START;|^_*clone3?;"
+	check 'vdso|__kernel' "$START;|^_*clone3?;|large_frame;|alternate_handler;"
 }
 
 @test "the PLT" {

@@ -43,13 +43,13 @@ on_arm() {
 
 @test "code without any rules is read, or else truncated" {
 	gcc -O2 -fno-asynchronous-unwind-tables -static -o program "$PROGRAMS/frames.c"
-	steps 70 ./program
+	steps 90 ./program
 }
 
 @test "musl, which has no rules" {
 	command -v musl-gcc >/dev/null || skip "needs musl-gcc"
 	musl-gcc -O2 -static -o program "$PROGRAMS/frames.c"
-	steps 0 ./program
+	steps 90 ./program
 }
 
 @test "a 32-bit program" {

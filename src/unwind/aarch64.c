@@ -62,6 +62,13 @@ static bool follows_call(struct cairn_code_bytes code)
 	return is_call(fetch(code, 1));
 }
 
+static bool follows_function(struct cairn_code_bytes code)
+{
+	uint32_t last = fetch(code, 1);
+	// b or bl; ret or br
+	return code.before % 4 == 0 && (last == NOP || (last >> 26 & 31) == 5 || (last & 0xfe000000) == 0xd6000000);
+}
+
 static bool follows_system_call(struct cairn_code_bytes code)
 {
 	return fetch(code, 1) == SVC_0;
@@ -224,6 +231,7 @@ const struct cairn_unwind_cpu cairn_cpu_aarch64 = {
 	.signal_offsets = (const uint16_t[]){ EACH_REGISTER(SAVED) },
 	.is_signal_frame = is_signal_frame,
 	.follows_call = follows_call,
+	.follows_function = follows_function,
 	.follows_system_call = follows_system_call,
 	.starts_thread = starts_thread,
 	.execute = execute,

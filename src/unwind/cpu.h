@@ -36,6 +36,8 @@ struct cairn_unwind_cpu {
 	bool (*is_signal_frame)(const struct cairn_registers *registers, const struct cairn_stack_copy *stack);
 
 	bool (*follows_call)(struct cairn_code_bytes code);
+	/** Could what comes before be the end of a function, or the padding after one? */
+	bool (*follows_function)(struct cairn_code_bytes code);
 	bool (*follows_system_call)(struct cairn_code_bytes code);
 	/** Does the code around this return address look like the start of a thread, which has no caller? */
 	bool (*starts_thread)(struct cairn_code_bytes code);

@@ -5,6 +5,9 @@
 #define MAX_INSTRUCTIONS 1500
 #define MAX_FORK_INSTRUCTIONS 16
 #define MAX_ENTRY_INSTRUCTIONS 64
+#define MAX_PROLOGUE_INSTRUCTIONS 128
+#define MAX_PROLOGUE_DISTANCE 512
+#define CALL_ALIGNMENT 16
 #define MAX_PENDING 32
 #define MAX_TARGETS 256
 #define MAX_FRAME_SIZE (1 << 24)
@@ -16,6 +19,7 @@ struct search {
 	const struct cairn_unwind_rules *rules;
 	unsigned budget; // instructions left
 	bool after_system_call; // look for a thread's entry instead of a return
+	uint64_t goal; // if not 0, look for a call that returns here instead
 	struct cairn_trace pending[MAX_PENDING];
 	uint64_t targets[MAX_TARGETS]; // of the jumps taken so far
 	size_t pending_count, target_count;
@@ -60,6 +64,8 @@ static struct cairn_rule rule_at_return(const struct cairn_unwind_cpu *cpu, cons
 
 static void note_return(struct search *search, const struct cairn_trace *trace)
 {
+	if (search->goal)
+		return;
 	struct cairn_rule rule = rule_at_return(search->rules->cpu, trace), *first = &search->rule;
 	if (rule.kind == CAIRN_RULE_NONE)
 		return;
@@ -82,6 +88,36 @@ static void note_record(struct search *search, struct cairn_trace *trace)
 	trace->registers[CAIRN_TRACED_LINK] = (struct cairn_term){ CAIRN_TERM_LOADED, CAIRN_TRACED_FP, word_size };
 	trace->registers[CAIRN_TRACED_SP] = cairn_term_plus(initial(CAIRN_TRACED_FP), 2 * word_size);
 	note_return(search, trace);
+}
+
+/* Where a register's value from the function's start has been put, as a rule's offset. */
+static int32_t saved_offset(const struct cairn_trace *trace, enum cairn_traced which, int cfa_offset)
+{
+	struct cairn_term place = trace->stored[which].place;
+	if (cairn_term_equal(trace->registers[which], initial(which)))
+		return CAIRN_RULE_UNCHANGED;
+	bool saved = cairn_term_equal(trace->stored[which].value, initial(which)) && place.kind == CAIRN_TERM_SUM &&
+		     place.base == CAIRN_TRACED_SP && place.offset < 0 && place.offset > -MAX_FRAME_SIZE;
+	return saved ? (int32_t)place.offset - cfa_offset : CAIRN_RULE_LOST;
+}
+
+/* The trace began at what may be a function's start. If so, the stack is aligned at the call that it has reached. */
+static void note_goal(struct search *search, const struct cairn_trace *trace)
+{
+	const struct cairn_unwind_cpu *cpu = search->rules->cpu;
+	struct cairn_term sp = trace->registers[CAIRN_TRACED_SP];
+	int pushed = cairn_cpu_pushes_return(cpu) ? cpu->word_size : 0;
+	if (sp.kind != CAIRN_TERM_SUM || sp.base != CAIRN_TRACED_SP || sp.offset >= 0 || sp.offset < -MAX_FRAME_SIZE)
+		return;
+	struct cairn_rule rule = { .kind = CAIRN_RULE_LAST_RESORT,
+				   .inferred = true,
+				   .cfa_offset = pushed - (int32_t)sp.offset,
+				   .return_offset = pushed ? -pushed : saved_offset(trace, CAIRN_TRACED_LINK, 0),
+				   .fp_offset = saved_offset(trace, CAIRN_TRACED_FP, pushed) };
+	if (rule.cfa_offset % CALL_ALIGNMENT != 0 || rule.return_offset == CAIRN_RULE_LOST)
+		return;
+	search->disagree |= search->rule.kind != CAIRN_RULE_NONE && search->rule.cfa_offset != rule.cfa_offset;
+	search->rule = rule;
 }
 
 static void queue_jump(struct search *search, const struct cairn_trace *trace, uint64_t target)
@@ -119,6 +155,10 @@ static void follow(struct search *search, struct cairn_trace trace)
 			return;
 		}
 		trace.after_call = flow == CAIRN_FLOW_CALL;
+		if (trace.after_call && trace.address == search->goal) {
+			note_goal(search, &trace);
+			return;
+		}
 		search->starts_thread |= trace.after_call && trace.registers[CAIRN_TRACED_FP].kind == CAIRN_TERM_ZERO;
 		if (flow == CAIRN_FLOW_BRANCH || flow == CAIRN_FLOW_JUMP)
 			queue_jump(search, &trace, target);
@@ -143,6 +183,21 @@ struct cairn_rule cairn_infer_rule(const struct cairn_unwind_rules *rules, uint6
 {
 	struct search search = { .rules = rules, .budget = MAX_INSTRUCTIONS };
 	explore(&search, address, interrupted);
+	return search.disagree ? (struct cairn_rule){ 0 } : search.rule;
+}
+
+struct cairn_rule cairn_infer_from_prologue(const struct cairn_unwind_rules *rules, uint64_t address)
+{
+	struct search search = { .rules = rules, .goal = address };
+	for (uint64_t start = address - 1; address - start <= MAX_PROLOGUE_DISTANCE; start--) {
+		if (!rules->cpu->follows_function(cairn_rules_code(rules, start)))
+			continue;
+		if (cairn_cfi_cover(rules->eh_frame, start) != CAIRN_CFI_NONE)
+			break;
+		search.budget = MAX_PROLOGUE_INSTRUCTIONS;
+		search.target_count = 0;
+		explore(&search, start, true);
+	}
 	return search.disagree ? (struct cairn_rule){ 0 } : search.rule;
 }
 

@@ -99,7 +99,10 @@ static struct cairn_error *derive(struct cairn_unwind_rules *rules, uint64_t add
 	if (rule->kind != CAIRN_RULE_NONE)
 		return NULL;
 	*rule = cairn_infer_rule(rules, address, interrupted);
-	if (rule->kind == CAIRN_RULE_NONE && !interrupted && cpu->starts_thread(code))
+	if (rule->kind != CAIRN_RULE_NONE || interrupted)
+		return NULL;
+	*rule = cairn_infer_from_prologue(rules, address);
+	if (rule->kind == CAIRN_RULE_NONE && cpu->starts_thread(code))
 		rule->kind = CAIRN_RULE_ENTRY_IF_NO_FP;
 	return NULL;
 }

@@ -10,7 +10,8 @@ enum cairn_rule_kind {
 	CAIRN_RULE_ENTRY, // it has no caller
 	CAIRN_RULE_ENTRY_IF_NO_FP, // likewise, if the frame pointer is zero
 	CAIRN_RULE_COMPACT, // the rule itself says where the caller's stack pointer, frame pointer and address are
-	CAIRN_RULE_GENERAL, // only its columns do
+	CAIRN_RULE_LAST_RESORT, // like a compact one, but a frame pointer that proves sound goes first
+	CAIRN_RULE_GENERAL, // only its columns say where the caller is
 	CAIRN_RULE_SIGNAL, // a signal trampoline without CFI
 };
 

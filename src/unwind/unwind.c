@@ -151,6 +151,8 @@ static struct cairn_error *step(struct cairn_walk *walk, bool all_registers, enu
 		stepped = step_signal(walk);
 	} else if (walk->code.end) {
 		CAIRN_TRY(cairn_frame_pointer_step(walk, &stepped));
+		if (!stepped && rule->kind == CAIRN_RULE_LAST_RESORT)
+			return step_compact(walk, outcome);
 	}
 	*outcome = stepped ? STEPPED : STUCK;
 	return NULL;
@@ -173,7 +175,8 @@ static struct cairn_error *enter_frame(struct cairn_walk *walk, cairn_words *cha
 	if (CAIRN_UNLIKELY(is_unmarked_signal_frame(walk))) {
 		walk->rule = (struct cairn_rule){ .kind = CAIRN_RULE_SIGNAL, .signal = true };
 	} else if (CAIRN_UNLIKELY(!walk->code.end) && !walk->interrupted) {
-		*outcome = *pc == 0 ? FINISHED : STUCK;
+		// Runtimes end a stack with a null record. A lone zero may be the foot of a stack that was switched to.
+		*outcome = *pc == 0 && is_zero(&walk->registers, walk->cpu->fp) ? FINISHED : STUCK;
 		return NULL;
 	}
 	// A handler returns to the trampoline's first instruction, so that address must not be stepped back either.

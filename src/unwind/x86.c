@@ -97,6 +97,13 @@ static bool follows_call(struct cairn_code_bytes code)
 	return false;
 }
 
+static bool follows_function(struct cairn_code_bytes code)
+{
+	// ret, nop, int3 or a long nop; a short or indirect jump; a call or jump
+	return code.before >= 5 && (memchr("\xc3\x90\xcc\x00", code.at[-1], 4) || memchr("\xeb\xff", code.at[-2], 2) ||
+				    memchr("\xe8\xe9", code.at[-5], 2));
+}
+
 static bool follows_system_call(struct cairn_code_bytes code)
 {
 	return ends_with(code, "\x0f\x05", 2) || ends_with(code, "\xcd\x80", 2);
@@ -278,6 +285,7 @@ const struct cairn_unwind_cpu cairn_cpu_x86_64 = {
 		(const uint16_t[]){ 144, 136, 152, 128, 112, 104, 120, 160, 40, 48, 56, 64, 72, 80, 88, 96, 168 },
 	.is_signal_code = is_signal_code,
 	.follows_call = follows_call,
+	.follows_function = follows_function,
 	.follows_system_call = follows_system_call,
 	.starts_thread = starts_thread,
 	.execute = execute_64,
@@ -298,6 +306,7 @@ const struct cairn_unwind_cpu cairn_cpu_i386 = {
 		(const uint8_t[]){ PERF_AX, PERF_CX, PERF_DX, PERF_BX, PERF_SP, PERF_BP, PERF_SI, PERF_DI, PERF_IP },
 	.wanted_perf_mask = BIT(PERF_IP + 1) - 1,
 	.follows_call = follows_call,
+	.follows_function = follows_function,
 	.follows_system_call = follows_system_call,
 	.starts_thread = starts_thread,
 	.execute = execute_32,
