@@ -5,10 +5,29 @@
 #include "unwind/cfi.h"
 #include "unwind/infer.h"
 
+#define FIRST_CAPACITY 16
+
+static struct cairn_error *grow(struct cairn_unwind_rules *rules)
+{
+	size_t old_capacity = rules->capacity, capacity = old_capacity ? 2 * old_capacity : FIRST_CAPACITY;
+	struct cairn_rule_slot *slots;
+	CAIRN_TRY_ALLOC(slots, capacity);
+	CAIRN_AUTO_FREE struct cairn_rule_slot *old = rules->slots;
+	rules->slots = slots;
+	rules->capacity = capacity;
+	for (size_t i = 0; i < old_capacity; i++)
+		if (old[i].key)
+			*cairn_rule_probe(rules, old[i].key) = old[i];
+	return NULL;
+}
+
 struct cairn_error *cairn_unwind_rules_new(struct cairn_binary *binary, struct cairn_unwind_rules **out)
 {
-	CAIRN_TRY_ALLOC(*out, 1);
-	(*out)->binary = binary;
+	CAIRN_AUTO_FREE struct cairn_unwind_rules *rules = NULL;
+	CAIRN_TRY_ALLOC(rules, 1);
+	rules->binary = binary;
+	CAIRN_TRY(grow(rules));
+	*out = CAIRN_MOVE(rules);
 	return NULL;
 }
 
@@ -18,8 +37,7 @@ void cairn_unwind_rules_free(struct cairn_unwind_rules *rules)
 		return;
 	if (rules->eh_frame)
 		dwarf_cfi_end(rules->eh_frame);
-	cairn_map_clear(&rules->index);
-	cairn_vec_clear(&rules->rules);
+	free(rules->slots);
 	cairn_vec_clear(&rules->columns);
 	cairn_vec_clear(&rules->operations);
 	cairn_vec_clear(&rules->segments);
@@ -87,7 +105,9 @@ static struct cairn_error *derive(struct cairn_unwind_rules *rules, uint64_t add
 		return NULL;
 
 	struct cairn_code_bytes code = cairn_rules_code(rules, address);
-	if (inside >= rules->entry_start && inside < rules->entry_end) {
+	// Go's rules give the foot of a goroutine a caller, but no call leads to this return address.
+	bool is_foot = !interrupted && cpu->starts_thread(code) && !cpu->follows_call(code);
+	if (is_foot || (inside >= rules->entry_start && inside < rules->entry_end)) {
 		rule->kind = CAIRN_RULE_ENTRY;
 		return NULL;
 	}
@@ -107,16 +127,20 @@ static struct cairn_error *derive(struct cairn_unwind_rules *rules, uint64_t add
 	return NULL;
 }
 
-struct cairn_error *cairn_rule_make(struct cairn_unwind_rules *rules, uint64_t address, bool interrupted, uint32_t *id)
+struct cairn_error *cairn_rule_make(struct cairn_unwind_rules *rules, uint64_t address, bool interrupted,
+				    struct cairn_rule *rule)
 {
 	CAIRN_TRY(cairn_rules_open(rules));
-	struct cairn_rule rule = { 0 };
+	*rule = (struct cairn_rule){ 0 };
 	if (rules->cpu) {
-		CAIRN_TRY(derive(rules, address, interrupted, &rule));
-		rule.forks = interrupted && rules->cpu->follows_system_call(cairn_rules_code(rules, address)) &&
-			     cairn_infer_fork(rules, address);
+		CAIRN_TRY(derive(rules, address, interrupted, rule));
+		rule->forks = interrupted && rules->cpu->follows_system_call(cairn_rules_code(rules, address)) &&
+			      cairn_infer_fork(rules, address);
 	}
-	*id = rules->rules.count;
-	CAIRN_TRY(cairn_vec_push(&rules->rules, rule));
-	return cairn_map_put(&rules->index, cairn_rule_key(address, interrupted), *id);
+	if (2 * rules->count >= rules->capacity)
+		CAIRN_TRY(grow(rules));
+	uint64_t key = cairn_rule_key(address, interrupted);
+	*cairn_rule_probe(rules, key) = (struct cairn_rule_slot){ key, *rule };
+	rules->count++;
+	return NULL;
 }

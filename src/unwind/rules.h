@@ -56,10 +56,16 @@ struct cairn_code_segment {
 	const uint8_t *bytes;
 };
 
+/** The table holds the rules themselves, not ids: each frame then costs one cache miss instead of two. */
+struct cairn_rule_slot {
+	uint64_t key; // 0 for a free slot
+	struct cairn_rule rule;
+};
+
 struct cairn_unwind_rules {
 	struct cairn_binary *binary;
-	struct cairn_map index; // by cairn_rule_key()
-	CAIRN_VEC(struct cairn_rule) rules;
+	struct cairn_rule_slot *slots;
+	size_t count, capacity; // the capacity is a power of two
 	CAIRN_VEC(struct cairn_column) columns;
 	CAIRN_VEC(Dwarf_Op) operations;
 
@@ -73,21 +79,30 @@ struct cairn_unwind_rules {
 
 static inline uint64_t cairn_rule_key(uint64_t address, bool interrupted)
 {
-	return address << 1 | interrupted;
+	return address << 2 | (interrupted ? 2 : 1);
+}
+
+/** The slot that holds @key, or the free one where it belongs. */
+static inline struct cairn_rule_slot *cairn_rule_probe(const struct cairn_unwind_rules *rules, uint64_t key)
+{
+	size_t mask = rules->capacity - 1, at = cairn_mix(key) & mask;
+	while (rules->slots[at].key != key && rules->slots[at].key)
+		at = (at + 1) & mask;
+	return &rules->slots[at];
 }
 
 /** The slow half of cairn_rule_find(). */
 CAIRN_MUST_USE struct cairn_error *cairn_rule_make(struct cairn_unwind_rules *rules, uint64_t address, bool interrupted,
-						   uint32_t *id);
+						   struct cairn_rule *rule);
 
 /** The rule for a frame that was @interrupted at ELF @address, or else will return to it. */
 static inline CAIRN_MUST_USE struct cairn_error *cairn_rule_find(struct cairn_unwind_rules *rules, uint64_t address,
 								 bool interrupted, struct cairn_rule *rule)
 {
-	uint32_t id = cairn_map_get(&rules->index, cairn_rule_key(address, interrupted));
-	if (CAIRN_UNLIKELY(id == CAIRN_NONE))
-		CAIRN_TRY(cairn_rule_make(rules, address, interrupted, &id));
-	*rule = rules->rules.items[id];
+	const struct cairn_rule_slot *slot = cairn_rule_probe(rules, cairn_rule_key(address, interrupted));
+	if (CAIRN_UNLIKELY(!slot->key))
+		return cairn_rule_make(rules, address, interrupted, rule);
+	*rule = slot->rule;
 	return NULL;
 }
 

@@ -6,6 +6,9 @@
 /* Frames that take no stack: leaves, which can recur only once for each signal. */
 #define MAX_EMPTY_FRAMES 64
 
+#define PREFETCH_DISTANCE 2048
+#define CACHE_LINE 64
+
 enum outcome {
 	STEPPED,
 	STUCK,
@@ -185,12 +188,21 @@ static struct cairn_error *enter_frame(struct cairn_walk *walk, cairn_words *cha
 	return cairn_vec_push(chain, *pc);
 }
 
+/* The copy is usually out of the cache, and each read depends on the last. Keep @fetched ahead of the walk. */
+static void prefetch(const struct cairn_walk *walk, size_t *fetched)
+{
+	uint64_t wanted = walk->registers.values[walk->cpu->sp] - walk->stack.address + PREFETCH_DISTANCE;
+	for (uint64_t end = CAIRN_MIN(wanted, walk->stack.size); *fetched < end; *fetched += CACHE_LINE)
+		__builtin_prefetch(walk->stack.bytes + *fetched);
+}
+
 static struct cairn_error *walk_up(struct cairn_walk *walk, bool all_registers, cairn_words *chain,
 				   enum outcome *outcome)
 {
 	size_t limit = walk->stack.size / walk->cpu->word_size + MAX_EMPTY_FRAMES;
 	*outcome = STEPPED;
-	for (size_t frames = 0; frames < limit; frames++) {
+	for (size_t frames = 0, fetched = 0; frames < limit; frames++) {
+		prefetch(walk, &fetched);
 		CAIRN_TRY(enter_frame(walk, chain, outcome));
 		if (*outcome != STEPPED)
 			return NULL;

@@ -1,6 +1,8 @@
 #include <dwarf.h>
+#include <sys/utsname.h>
 
 #include "support/check.h"
+#include "support/process_map.h"
 #include "unwind/expression.h"
 #include "unwind/unwind.h"
 
@@ -128,11 +130,47 @@ TEST(expressions_are_bounded)
 	}
 }
 
+/* Half of the words point into real code, at any byte of it, and half into the stack. */
+static uint64_t random_word(const struct test_process_map *map, uint64_t *seed)
+{
+	const struct cairn_code *code = &map->mappings.items[test_random(seed) % map->mappings.count].code;
+	uint64_t random = test_random(seed);
+	return test_random(seed) % 2 ? code->start + random % (code->end - code->start) : SLOT(random % 300);
+}
+
+TEST(a_walk_through_garbage_ends)
+{
+	CAIRN_SCOPED(test_process_map) map = { 0 };
+	CAIRN_AUTO(cairn_error) no_maps = test_process_map_read(&map, "/proc/self/maps");
+	struct utsname machine;
+	if (no_maps || uname(&machine) != 0 || !cairn_unwind_cpu_find(machine.machine))
+		skip();
+	const struct cairn_unwind_cpu *cpu = cairn_unwind_cpu_find(machine.machine);
+	CAIRN_AUTO_VEC cairn_words frames = { 0 };
+	uint64_t seed = 1, registers[33], stack[256];
+	for (int round = 0; round < 3000; round++) {
+		for (size_t i = 0; i < CAIRN_COUNT(registers); i++)
+			registers[i] = random_word(&map, &seed);
+		for (size_t i = 0; i < CAIRN_COUNT(stack); i++)
+			stack[i] = random_word(&map, &seed);
+		registers[cairn_unwind_stack_pointer_bit(cpu)] = STACK;
+		struct cairn_thread_snapshot snapshot = { .register_mask = (UINT64_C(1) << 33) - 1,
+							  .registers = (const uint8_t *)registers,
+							  .stack = (const uint8_t *)stack,
+							  .stack_size = test_random(&seed) % sizeof(stack) };
+		bool complete;
+		assert_ok(test_unwind(&map, machine.machine, &snapshot, &frames, &complete));
+		assert_in_range(frames.count, 1, 2 * CAIRN_COUNT(stack));
+		assert_int_equal(frames.items[0], registers[cairn_unwind_program_counter_bit(cpu)]);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(frame_pointers_need_evidence),
 		cmocka_unit_test(a_program_that_exec_has_removed_leaves_no_frame),
+		cmocka_unit_test(a_walk_through_garbage_ends),
 		cmocka_unit_test(expressions_are_bounded),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
