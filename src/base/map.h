@@ -40,6 +40,13 @@ static inline uint32_t cairn_map_get(const struct cairn_map *map, uint64_t key)
 	return map->capacity ? cairn_map_probe(map, key)->stored - 1 : CAIRN_NONE;
 }
 
+/** Start fetching the memory that a lookup of @key will need. */
+static inline void cairn_map_prefetch(const struct cairn_map *map, uint64_t key)
+{
+	if (map->capacity)
+		__builtin_prefetch(&map->slots[cairn_mix(key) & (map->capacity - 1)]);
+}
+
 /** Store or replace. @id must not be CAIRN_NONE. */
 CAIRN_MUST_USE struct cairn_error *cairn_map_put(struct cairn_map *map, uint64_t key, uint32_t id);
 

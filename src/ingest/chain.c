@@ -33,36 +33,66 @@ static size_t length_without_end_marks(const void *chain, size_t length)
 	return length;
 }
 
+static bool holds(const struct cairn_region *region, uint64_t address)
+{
+	return region && address - region->start < region->end - region->start;
+}
+
+/* What the region's known locations call the entry's address. */
+static uint64_t named_address(const struct cairn_memo_entry *entry, const struct cairn_region *region)
+{
+	return entry->address - (entry->state & STATE_RETURN) - region->start + region->address;
+}
+
 /*
- * Going from the innermost address outwards, put locations in the entries' `stack` fields, until the chain joins the
- * previous one: among the *@shared equal addresses, and in the same state. Lowers *@shared to that point.
+ * Going from the innermost address outwards, fill in the entries and their regions until the chain joins the previous
+ * one: among the *@shared equal addresses, and in the same state. Lowers *@shared to that point.
  */
-static struct cairn_error *locate_unshared(struct cairn_sighting *sighting, const struct cairn_raw_sample *sample,
-					   struct cairn_memo_entry *entries, size_t length, size_t *shared)
+static struct cairn_error *find_regions(struct cairn_sighting *sighting, const struct cairn_raw_sample *sample,
+					struct cairn_memo_entry *entries, size_t length, size_t *shared)
 {
 	uint32_t state = sample->starts_in_kernel ? STATE_KERNEL : STATE_USER;
-	uint32_t return_key = cairn_cache_key(space_of(sighting, state), sighting->time);
+	struct cairn_region **regions = sighting->ingest->regions.items;
+	struct cairn_region *region = NULL, *previous = NULL; // a chain mostly stays in one, or alternates between two
 	size_t depth = length;
 	for (; depth && (depth > *shared || entries[depth - 1].state != state); depth--) {
 		struct cairn_memo_entry *entry = &entries[depth - 1];
-		uint64_t address = cairn_chain_at(sample->chain, length - depth);
-		*entry = (struct cairn_memo_entry){ address, CAIRN_NONE, state };
-		if (address >= CAIRN_CHAIN_FIRST_MARKER) {
-			state = state_after_marker(address);
-			return_key = cairn_cache_key(space_of(sighting, state), sighting->time);
+		*entry = (struct cairn_memo_entry){ cairn_chain_at(sample->chain, length - depth), CAIRN_NONE, state };
+		if (entry->address >= CAIRN_CHAIN_FIRST_MARKER) {
+			state = state_after_marker(entry->address);
+			region = previous = NULL;
 			continue;
 		}
-		uint32_t key = return_key - !(state & STATE_RETURN);
-		const struct cairn_cached_location *cached = cairn_cache_slot(sighting->ingest, address, key);
-		if (CAIRN_LIKELY(cached->address == address && cached->key == key && return_key))
-			entry->stack = cached->location;
-		else
-			CAIRN_TRY(cairn_locate(sighting, space_of(sighting, state), address, state & STATE_RETURN,
-					       &entry->stack));
+		uint64_t address = entry->address - (state & STATE_RETURN);
+		if (!holds(region, address)) {
+			struct cairn_region *next = previous;
+			struct cairn_space *space = space_of(sighting, state);
+			if (!holds(next, address))
+				next = space ? cairn_space_find(space, address, sighting->time) : NULL;
+			if (next && next->epoch != sighting->ingest->epoch)
+				CAIRN_TRY(cairn_region_ready(sighting, next, state & STATE_KERNEL));
+			previous = region;
+			region = next;
+		}
+		// The lookups come in a second pass, so that their cache misses overlap.
+		if ((regions[depth - 1] = region))
+			cairn_known_prefetch(region->known, named_address(entry, region), state & STATE_RETURN);
 		state |= STATE_RETURN;
 	}
 	*shared = depth;
 	return NULL;
+}
+
+static struct cairn_error *push_entry(struct cairn_sighting *sighting, const struct cairn_memo_entry *entry,
+				      const struct cairn_region *region, uint32_t *stack)
+{
+	bool is_return = entry->state & STATE_RETURN;
+	uint32_t location =
+		region ? cairn_known_find(region->known, named_address(entry, region), is_return) : CAIRN_NONE;
+	if (CAIRN_UNLIKELY(location == CAIRN_NONE))
+		CAIRN_TRY(cairn_locate(sighting, region, entry->address, is_return, entry->state & STATE_KERNEL,
+				       &location));
+	return cairn_stacks_push(&sighting->ingest->profile->stacks, stack, location);
 }
 
 struct cairn_error *cairn_chain_to_stack(struct cairn_sighting *sighting, struct cairn_memo *memo,
@@ -81,12 +111,13 @@ struct cairn_error *cairn_chain_to_stack(struct cairn_sighting *sighting, struct
 	struct cairn_memo_entry *entries = memo->entries.items;
 	while (shared < comparable && entries[shared].address == cairn_chain_at(sample->chain, length - 1 - shared))
 		shared++;
-	CAIRN_TRY(locate_unshared(sighting, sample, entries, length, &shared));
+	CAIRN_TRY(cairn_vec_reserve(&sighting->ingest->regions, length));
+	CAIRN_TRY(find_regions(sighting, sample, entries, length, &shared));
 
 	uint32_t node = shared ? entries[shared - 1].stack : root;
 	for (size_t depth = shared; depth < length; depth++) {
-		if (entries[depth].stack != CAIRN_NONE)
-			CAIRN_TRY(cairn_stacks_push(&profile->stacks, &node, entries[depth].stack));
+		if (entries[depth].address < CAIRN_CHAIN_FIRST_MARKER)
+			CAIRN_TRY(push_entry(sighting, &entries[depth], sighting->ingest->regions.items[depth], &node));
 		entries[depth].stack = node;
 	}
 	*stack = node;

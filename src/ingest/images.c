@@ -23,7 +23,8 @@ void cairn_ingest_image_free(struct cairn_ingest_image *image)
 	cairn_unwind_rules_free(image->rules);
 	cairn_binary_free(image->binary);
 	cairn_jit_free(image->jit);
-	cairn_map_clear(&image->locations);
+	cairn_known_clear(&image->by_address);
+	cairn_known_clear(&image->by_offset);
 	free((char *)image->request.path);
 	free((char *)image->request.build_id);
 	free(image);
@@ -92,7 +93,11 @@ struct cairn_error *cairn_image_row(struct cairn_ingest *ingest, struct cairn_in
 {
 	if (image->epoch == ingest->epoch)
 		return NULL;
-	cairn_map_clear(&image->locations);
+	cairn_known_clear(&image->by_address);
+	cairn_known_clear(&image->by_offset);
+	// A block should hold only a few spans, and inlined calls cut a function into many.
+	image->by_address.block_bits = ingest->options.no_inline || !image->binary ? 8 : 6;
+	image->by_offset.block_bits = 16;
 	const char *build_id = image->binary ? cairn_binary_build_id(image->binary) : image->request.build_id;
 	CAIRN_TRY(
 		cairn_profile_image(ingest->profile, image->request.path, build_id, image->request.kind, &image->row));

@@ -8,10 +8,6 @@ struct cairn_error *cairn_ingest_new(struct cairn_profile *profile, const struct
 	CAIRN_TRY_ALLOC(ingest, 1);
 	ingest->profile = profile;
 	ingest->options = *options;
-	size_t cache_size = sizeof(*ingest->cache) << CAIRN_LOCATION_CACHE_BITS;
-	if (!(ingest->cache = aligned_alloc(CAIRN_HUGE_PAGE_SIZE, cache_size)))
-		return cairn_error_no_memory();
-	cairn_prefer_huge_pages(ingest->cache, cache_size);
 	*out = CAIRN_MOVE(ingest);
 	return NULL;
 }
@@ -32,7 +28,7 @@ void cairn_ingest_free(struct cairn_ingest *ingest)
 	cairn_space_clear(&ingest->kernel_space);
 	cairn_vec_clear(&ingest->unwound);
 	cairn_vec_clear(&ingest->frame_pointers);
-	free(ingest->cache);
+	cairn_vec_clear(&ingest->regions);
 	free(ingest);
 }
 
@@ -56,6 +52,8 @@ static struct cairn_error *space_at(struct cairn_ingest *ingest, int32_t pid, ui
 
 struct cairn_error *cairn_ingest_map(struct cairn_ingest *ingest, const struct cairn_map_event *map)
 {
+	if (!map->image && map->pid == CAIRN_KERNEL_PID) // generated code belongs to a process
+		return NULL;
 	struct cairn_space *space;
 	CAIRN_TRY(space_at(ingest, map->pid, map->time, &space));
 	struct cairn_region region = {
@@ -84,8 +82,7 @@ struct cairn_error *cairn_ingest_jitdump(struct cairn_ingest *ingest, uint64_t t
 	CAIRN_TRY(cairn_process_at(ingest, pid, time, &process));
 	CAIRN_TRY(cairn_image_generated(ingest, process));
 	// What is cached was named without it.
-	cairn_map_clear(&process->generated->locations);
-	process->space.generation = 0;
+	cairn_known_clear(&process->generated->by_address);
 	process->space.changes++;
 	return cairn_jit_add_dump(process->generated->jit, path, ingest->options.monotonic);
 }

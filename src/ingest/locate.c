@@ -9,6 +9,7 @@ struct spot {
 	struct cairn_ingest_image *image; // NULL if it is unmapped
 	uint64_t address; // in the image's terms
 	bool is_offset;
+	struct cairn_reach reach;
 	bool stable; // its name is the same at all times
 };
 
@@ -21,6 +22,7 @@ static struct cairn_error *name_from_image(struct cairn_sighting *sighting, stru
 		.image = image->row,
 		.inlines = !ingest->options.no_inline,
 		.lines = ingest->options.detail == CAIRN_DETAIL_ADDRESS,
+		.reach = &spot->reach,
 	};
 	uint64_t runtime = spot->runtime - spot->is_return;
 	if (image->jit)
@@ -29,6 +31,7 @@ static struct cairn_error *name_from_image(struct cairn_sighting *sighting, stru
 		return cairn_binary_name(image->binary, &naming, spot->address - spot->is_return, frame);
 	if (ingest->kernel && spot->in_kernel)
 		return cairn_kernel_name(ingest->kernel, &naming, runtime, spot->runtime - spot->address, frame);
+	spot->reach = (struct cairn_reach){ UINT64_MAX, UINT64_MAX };
 	return NULL;
 }
 
@@ -79,12 +82,9 @@ static struct cairn_error *locate_unmapped(struct cairn_sighting *sighting, stru
 	return NULL;
 }
 
-static struct cairn_error *record_mapping(struct cairn_sighting *sighting, struct cairn_region *region, bool in_kernel)
+static struct cairn_error *record_mapping(struct cairn_sighting *sighting, const struct cairn_region *region,
+					  bool in_kernel)
 {
-	struct cairn_ingest *ingest = sighting->ingest;
-	if (region->recorded_epoch == ingest->epoch || ingest->options.detail != CAIRN_DETAIL_ADDRESS)
-		return NULL;
-	region->recorded_epoch = ingest->epoch;
 	struct cairn_mapping mapping = {
 		.start = region->start,
 		.end = region->end,
@@ -94,57 +94,46 @@ static struct cairn_error *record_mapping(struct cairn_sighting *sighting, struc
 		.process = in_kernel ? CAIRN_NONE : sighting->process->row,
 		.image = region->image->row,
 	};
-	return cairn_vec_push(&ingest->profile->mappings, mapping);
+	return cairn_vec_push(&sighting->ingest->profile->mappings, mapping);
 }
 
-static struct cairn_error *locate_in_region(struct cairn_sighting *sighting, struct cairn_region *region,
-					    struct spot *spot, uint32_t *location)
+struct cairn_error *cairn_region_ready(struct cairn_sighting *sighting, struct cairn_region *region, bool in_kernel)
 {
 	struct cairn_ingest *ingest = sighting->ingest;
-	if (region->image) {
-		spot->image = region->image;
+	struct cairn_ingest_image *image = region->image;
+	if (image) {
 		CAIRN_TRY(cairn_region_place(ingest, region));
-		CAIRN_TRY(cairn_image_row(ingest, spot->image));
-		CAIRN_TRY(record_mapping(sighting, region, spot->in_kernel));
-		spot->address = spot->runtime - region->start + region->address;
-		spot->is_offset = region->placement == CAIRN_PLACEMENT_OFFSET;
 	} else {
 		CAIRN_TRY(cairn_image_generated(ingest, sighting->process));
-		spot->image = sighting->process->generated;
-		CAIRN_TRY(cairn_image_row(ingest, spot->image));
+		image = sighting->process->generated;
+		region->address = region->start;
 	}
-	uint64_t key = spot->address << 2 | spot->is_offset << 1 | spot->is_return;
-	*location = cairn_map_get(&spot->image->locations, key);
-	if (*location != CAIRN_NONE)
-		return NULL;
-	CAIRN_TRY(make_location(sighting, spot, location));
-	return spot->stable ? cairn_map_put(&spot->image->locations, key, *location) : NULL;
+	CAIRN_TRY(cairn_image_row(ingest, image));
+	if (region->image && ingest->options.detail == CAIRN_DETAIL_ADDRESS)
+		CAIRN_TRY(record_mapping(sighting, region, in_kernel));
+	region->known = region->placement == CAIRN_PLACEMENT_OFFSET ? &image->by_offset : &image->by_address;
+	region->epoch = ingest->epoch;
+	return NULL;
 }
 
-struct cairn_error *cairn_locate(struct cairn_sighting *sighting, struct cairn_space *space, uint64_t address,
-				 bool is_return, uint32_t *location)
+struct cairn_error *cairn_locate(struct cairn_sighting *sighting, const struct cairn_region *region, uint64_t runtime,
+				 bool is_return, bool in_kernel, uint32_t *location)
 {
-	struct cairn_ingest *ingest = sighting->ingest;
 	struct spot spot = {
-		.runtime = address,
-		.address = address,
-		.is_return = is_return,
-		.in_kernel = space == &ingest->kernel_space,
-		.stable = true,
+		.runtime = runtime, .address = runtime, .is_return = is_return, .in_kernel = in_kernel, .stable = true
 	};
-	struct cairn_region *region = space ? cairn_space_find(space, address - is_return, sighting->time) : NULL;
 	if (!region)
 		return locate_unmapped(sighting, &spot, location);
-	CAIRN_TRY(locate_in_region(sighting, region, &spot, location));
-	sighting->unstable |= !spot.stable;
-
-	// Once the keys run out, after two billion address spaces, the per-image tables still answer.
-	if (!space->generation && ingest->generations < INT32_MAX)
-		space->generation = ++ingest->generations;
-	uint32_t key = cairn_cache_key(space, sighting->time);
-	if (key && spot.stable) {
-		key -= !is_return;
-		*cairn_cache_slot(ingest, address, key) = (struct cairn_cached_location){ address, key, *location };
+	spot.image = region->image ? region->image : sighting->process->generated;
+	spot.address = runtime - region->start + region->address;
+	spot.is_offset = region->placement == CAIRN_PLACEMENT_OFFSET;
+	CAIRN_TRY(make_location(sighting, &spot, location));
+	if (!spot.stable) {
+		sighting->unstable = true;
+		return NULL;
 	}
-	return NULL;
+	const struct cairn_ingest_options *options = &sighting->ingest->options;
+	if (options->detail == CAIRN_DETAIL_ADDRESS || options->own_name)
+		spot.reach = (struct cairn_reach){ 0 };
+	return cairn_known_add(region->known, spot.address - is_return, is_return, spot.reach, *location);
 }

@@ -5,7 +5,6 @@ static void follow_reset(struct cairn_ingest *ingest)
 {
 	if (ingest->epoch == ingest->profile->epoch + 1)
 		return;
-	memset(ingest->cache, 0, sizeof(*ingest->cache) << CAIRN_LOCATION_CACHE_BITS);
 	ingest->epoch = ingest->profile->epoch + 1;
 	ingest->unknown = ingest->truncated = CAIRN_NONE;
 }

@@ -3,15 +3,11 @@
 /* The index of the first live region that ends after @address. */
 static size_t first_after(const struct cairn_space *space, uint64_t address)
 {
-	size_t low = 0, high = space->live.count;
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-		if (space->live.items[middle].end <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	const struct cairn_region *live = space->live.items;
+	size_t low = 0, size = space->live.count;
+	for (; size > 1; size -= size / 2) // without a branch that cannot be predicted
+		low += live[low + size / 2 - 1].end <= address ? size / 2 : 0;
+	return low + (size && live[low].end <= address);
 }
 
 static struct cairn_error *insert(struct cairn_space *space, size_t at, struct cairn_region region)
@@ -38,12 +34,9 @@ static struct cairn_error *split(struct cairn_space *space, uint64_t address)
 	return NULL;
 }
 
-/*
- * Retire what was in the range at @time. Regions born after it stay; *@next_birth is the earliest of their births.
- * Generated code means the same whichever region holds it, so replacing it by more keeps the generation.
- */
+/* Retire what was in the range at @time. Regions born after it stay; *@next_birth is the earliest of their births. */
 static struct cairn_error *vacate(struct cairn_space *space, uint64_t time, uint64_t start, uint64_t end,
-				  bool for_generated_code, uint64_t *next_birth)
+				  uint64_t *next_birth)
 {
 	space->changed = CAIRN_MAX(space->changed, time);
 	space->changes++;
@@ -60,8 +53,6 @@ static struct cairn_error *vacate(struct cairn_space *space, uint64_t time, uint
 			live[kept++] = live[at];
 			continue;
 		}
-		if (live[at].image || !for_generated_code)
-			space->generation = 0;
 		live[at].died = time;
 		if (live[at].born < time)
 			space->retired.items[space->retired.count++] = live[at];
@@ -82,7 +73,7 @@ struct cairn_error *cairn_space_map(struct cairn_space *space, const struct cair
 		return NULL;
 
 	struct cairn_region added = *region;
-	CAIRN_TRY(vacate(space, region->born, region->start, region->end, !region->image, &added.died));
+	CAIRN_TRY(vacate(space, region->born, region->start, region->end, &added.died));
 	if (added.died) // reported late, after its successor
 		return cairn_vec_push(&space->retired, added);
 	return insert(space, first_after(space, region->start), added);
@@ -91,7 +82,7 @@ struct cairn_error *cairn_space_map(struct cairn_space *space, const struct cair
 struct cairn_error *cairn_space_unmap(struct cairn_space *space, uint64_t time, uint64_t start, uint64_t end)
 {
 	uint64_t next_birth;
-	return start < end ? vacate(space, time, start, end, false, &next_birth) : NULL;
+	return start < end ? vacate(space, time, start, end, &next_birth) : NULL;
 }
 
 static bool was_there(const struct cairn_region *region, uint64_t time)
@@ -116,7 +107,7 @@ static struct cairn_error *inherit(struct cairn_space *child, struct cairn_regio
 {
 	if (!was_there(&region, time))
 		return NULL;
-	region.born = region.died = region.recorded_epoch = 0;
+	region.born = region.died = region.epoch = 0;
 	return cairn_space_map(child, &region);
 }
 

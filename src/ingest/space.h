@@ -4,6 +4,7 @@
 #include "base/vec.h"
 
 struct cairn_ingest_image;
+struct cairn_known;
 
 enum cairn_placement {
 	CAIRN_PLACEMENT_PENDING, // only the file offset is known until the image is read
@@ -17,7 +18,8 @@ struct cairn_region {
 	uint64_t born, died; // `died` is set only once it is retired
 	struct cairn_ingest_image *image; // NULL for generated code
 	enum cairn_placement placement;
-	uint32_t recorded_epoch; // of the profile that has this as a mapping row
+	uint32_t epoch; // in which it was made ready for lookups, with these known locations:
+	struct cairn_known *known;
 };
 
 struct cairn_space {
@@ -25,7 +27,6 @@ struct cairn_space {
 	CAIRN_VEC(struct cairn_region) retired;
 	uint64_t changed; // the time of the latest change; a lookup no earlier than this sees only `live`
 	uint32_t changes; // how many there were
-	uint32_t generation; // its user's key for cached lookups; reset to 0 when a mapped address changes its meaning
 };
 
 /** Add @region from its birth on, in place of whatever it overlaps. */

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ingest/ingest.h"
+#include "ingest/known.h"
 #include "ingest/space.h"
 #include "symbols/jit.h"
 
@@ -14,7 +15,7 @@ struct cairn_ingest_image {
 	struct cairn_jit *jit; // only for generated code
 
 	uint32_t epoch, row;
-	struct cairn_map locations; // by address, with how to read it in two more bits
+	struct cairn_known by_address, by_offset;
 };
 
 /** A position in a thread's previous chain, with the stack that it led to. */
@@ -53,14 +54,6 @@ struct cairn_live_process {
 	uint32_t epoch, row;
 };
 
-struct cairn_cached_location {
-	uint64_t address;
-	uint32_t key; // twice the space's generation, plus one for a return address; 0 if unused
-	uint32_t location;
-};
-
-#define CAIRN_LOCATION_CACHE_BITS 17
-
 struct cairn_ingest {
 	struct cairn_profile *profile;
 	struct cairn_ingest_options options;
@@ -73,8 +66,7 @@ struct cairn_ingest {
 	CAIRN_VEC(struct cairn_live_process *) processes; // the newest holder of each pid
 	struct cairn_map process_index; // by pid
 
-	struct cairn_cached_location *cache; // direct-mapped, by run-time address
-	uint32_t generations; // handed out so far
+	CAIRN_VEC(struct cairn_region *) regions; // of the chain being resolved
 	uint32_t unknown; // the location without an address, or CAIRN_NONE until it is needed
 	uint32_t truncated; // likewise, of CAIRN_TRUNCATED
 
@@ -95,7 +87,7 @@ struct cairn_sighting {
 
 /** Read the image's file unless that has been tried. */
 CAIRN_MUST_USE struct cairn_error *cairn_image_open(struct cairn_ingest *ingest, struct cairn_ingest_image *image);
-/** Make `row` and `locations` current. The image must be open. */
+/** Make `row` and the known locations current. The image must be open. */
 CAIRN_MUST_USE struct cairn_error *cairn_image_row(struct cairn_ingest *ingest, struct cairn_ingest_image *image);
 /** Make `process->generated` exist. */
 CAIRN_MUST_USE struct cairn_error *cairn_image_generated(struct cairn_ingest *ingest,
@@ -117,22 +109,13 @@ void cairn_processes_free(struct cairn_live_process *process);
 
 /* locate.c */
 
-/** The location of run-time @address in @space, which is NULL for a guest or hypervisor. Fills the cache. */
-CAIRN_MUST_USE struct cairn_error *cairn_locate(struct cairn_sighting *sighting, struct cairn_space *space,
-						uint64_t address, bool is_return, uint32_t *location);
+/** Make the region's `address` and `known` current. */
+CAIRN_MUST_USE struct cairn_error *cairn_region_ready(struct cairn_sighting *sighting, struct cairn_region *region,
+						      bool in_kernel);
 
-/** The cache key for return addresses of @space at @time; one less is that for others. 0 if it must not be used. */
-static inline uint32_t cairn_cache_key(const struct cairn_space *space, uint64_t time)
-{
-	return space && space->generation && time >= space->changed ? space->generation * 2 + 1 : 0;
-}
-
-static inline struct cairn_cached_location *cairn_cache_slot(struct cairn_ingest *ingest, uint64_t address,
-							     uint32_t key)
-{
-	uint64_t hash = (address + ((uint64_t)key << 32)) * UINT64_C(0x9e3779b97f4a7c15);
-	return &ingest->cache[hash >> (64 - CAIRN_LOCATION_CACHE_BITS)];
-}
+/** Make the location of a run-time address that is not known yet. @region is ready, or NULL if it is unmapped. */
+CAIRN_MUST_USE struct cairn_error *cairn_locate(struct cairn_sighting *sighting, const struct cairn_region *region,
+						uint64_t runtime, bool is_return, bool in_kernel, uint32_t *location);
 
 /* chain.c */
 

@@ -25,7 +25,7 @@ struct cairn_perf_decoder {
 	struct cairn_strings build_id_paths; // a path's id is the index in `build_ids`
 	CAIRN_VEC(struct cairn_perf_build_id) build_ids;
 	struct cairn_perf_build_id kernel_build_id;
-	bool has_kernel;
+	bool has_kernel, met_depth_limit;
 	struct cairn_map counter_index; // of the counters that samples read, by id
 	cairn_words counter_values;
 	uint64_t lost_in_ring, lost_in_events; // two reports of largely the same losses

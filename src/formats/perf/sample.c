@@ -1,5 +1,6 @@
 /* Sample records: their fields, their call chains and the counters that they read. */
 #include <inttypes.h>
+#include <stdio.h>
 
 #include "formats/perf/decoder.h"
 
@@ -97,17 +98,32 @@ static void read_fields(struct cairn_cursor *cur, struct cairn_perf_sample *samp
 	read_snapshot(cur, sample, parts);
 }
 
+static size_t depth_limit(const struct cairn_perf_attr *attr)
+{
+	return attr->max_stack ? attr->max_stack : DEFAULT_MAX_STACK;
+}
+
 /* The kernel does not say when it cut a chain short, so one that is exactly at its limit counts as cut. */
 static bool is_at_depth_limit(const struct cairn_perf_attr *attr, struct cairn_cursor chain)
 {
-	size_t length = chain.size / 8, limit = attr->max_stack ? attr->max_stack : DEFAULT_MAX_STACK;
+	size_t length = chain.size / 8, limit = depth_limit(attr);
 	if (length < limit)
 		return false;
-	size_t frames = 0;
-	while (cairn_cursor_left(&chain))
-		frames += cairn_cursor_u64(&chain) < CAIRN_CHAIN_FIRST_MARKER;
 	// Before Linux 4.7 the markers counted too, and before 3.5 the limit was 255.
-	return frames == limit || (attr->size < 112 && (length == limit || length == 255));
+	if (attr->size < 112 && (length == limit || length == 255))
+		return true;
+	size_t frames = length;
+	for (uint64_t address = 0; address != CAIRN_CHAIN_USER && cairn_cursor_left(&chain);)
+		frames -= (address = cairn_cursor_u64(&chain)) >= CAIRN_CHAIN_FIRST_MARKER;
+	return frames == limit;
+}
+
+static struct cairn_error *note_depth_limit(struct cairn_perf_decoder *decoder, const struct cairn_perf_attr *attr)
+{
+	char limit[16];
+	snprintf(limit, sizeof(limit), "%zu", depth_limit(attr));
+	decoder->met_depth_limit = true;
+	return cairn_profile_set_fact(decoder->profile, "stack limit", limit);
 }
 
 /* The hardware's own call stack holds the addresses of the calls themselves, so each gets a marker. */
@@ -154,6 +170,8 @@ static struct cairn_error *make_chain(struct cairn_perf_decoder *decoder, struct
 	size_t calls = parts->branches.size / BRANCH_SIZE;
 	raw->truncated =
 		has_hardware_stack ? calls == 16 || calls >= 32 : is_at_depth_limit(sample->attr, parts->chain);
+	if (raw->truncated && !has_hardware_stack && !raw->snapshot && !decoder->met_depth_limit)
+		CAIRN_TRY(note_depth_limit(decoder, sample->attr));
 	raw->chain = parts->chain.data;
 	raw->chain_length = parts->chain.size / 8;
 
