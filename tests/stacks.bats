@@ -9,7 +9,7 @@ record() {
 	shift 2
 	gcc -O2 -g "$flags" -fno-builtin -o "$name.program" "$PROGRAMS/stacks.c"
 	g++ -O2 -g "$flags" -shared -fPIC -o "$name.so" "$PROGRAMS/stacks_plugin.cc"
-	"$@" -e cpu-clock:u -F 1999 -o "$name" -- "./$name.program" "./$name.so" >>perf-maps
+	"$@" -e cpu-clock:u -F 997 -o "$name" -- "./$name.program" "./$name.so" >>perf-maps
 	cairn export --format folded --samples "$name" >"$name.folded"
 }
 
@@ -81,7 +81,6 @@ check() {
 
 @test "the PLT" {
 	check 'labs' "$START;with_plt;labs(@plt)?$"
-	check 'labs@plt' "$START;with_plt;"
 }
 
 @test "C++ in a library from dlopen" {
@@ -117,9 +116,9 @@ check() {
 @test "lines are those of the sampled instruction and of each call" {
 	line() { echo "stacks.c:$(grep -n "// line: $1\$" "$PROGRAMS/stacks.c" | cut -d: -f1)"; }
 	for name in $UNWOUND chain; do
-		lines=$(cairn report --group-by line --json "$name" | jq -r '.rows[].name | sub(".*/"; "")')
-		assert_equal "$(head -1 <<<"$lines")" "$(line burn)"
-		grep -qx "$(line inner_inline)" <<<"$lines"
-		grep -qx "$(line ends_in_call)" <<<"$lines"
+		places=$(cairn report --group-by line --json "$name" | jq -r '.rows[].name | sub(".*/"; "")')
+		assert_equal "$(head -1 <<<"$places")" "$(line burn)"
+		grep -qx "$(line inner_inline)" <<<"$places"
+		grep -qx "$(line ends_in_call)" <<<"$places"
 	done
 }

@@ -15,7 +15,7 @@ steps() {
 # on_arm OPTION...: every sample of a program built with these options is complete, and as libgcc sees it.
 on_arm() {
 	local lib=/usr/aarch64-linux-gnu/lib
-	command -v qemu-aarch64 aarch64-linux-gnu-gcc >/dev/null && [ -d $lib ] || skip "needs qemu and a cross compiler"
+	hash qemu-aarch64 aarch64-linux-gnu-gcc || skip "needs qemu and a cross compiler"
 	aarch64-linux-gnu-gcc -D_GNU_SOURCE -O2 "$@" -o program "$PROGRAMS/snapshots_arm.c"
 	qemu-aarch64 -singlestep $lib/ld-linux-aarch64.so.1 --library-path $lib "$PWD/program" >maps
 	assert_equal "$(unwind_snapshots maps snapshots)" "400 400 0"
@@ -53,8 +53,8 @@ on_arm() {
 }
 
 @test "a 32-bit program" {
-	gcc -m32 -O2 -static -nostdlib -fno-stack-protector -o program "$PROGRAMS/frames_i386.c" && ./program ||
-		skip "32-bit programs do not run here"
+	gcc -m32 -O2 -static -nostdlib -fno-stack-protector -o program "$PROGRAMS/frames_i386.c" || skip "gcc has no -m32"
+	./program || skip "32-bit programs do not run here"
 	steps 95 ./program
 }
 

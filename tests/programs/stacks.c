@@ -13,7 +13,7 @@
 /* A function that stays whole, keeps its name and makes no tail calls. */
 #define FRAME __attribute__((noipa, optimize("no-optimize-sibling-calls")))
 #define INLINE static inline __attribute__((always_inline))
-#define BUSY_NS 40000000
+#define BUSY_NS 80000000
 
 static volatile unsigned sink;
 
