@@ -67,7 +67,8 @@ static struct cairn_error *unwind(struct cairn_sighting *sighting, struct cairn_
 	bool complete = false;
 	CAIRN_TRY(cairn_unwind(&request, &ingest->unwound, &complete));
 	sample->truncated = !complete;
-	if (ingest->unwound.count > kernel_length) {
+	// A thread with registers but no user frames is in exec, and the end of its chain is stale.
+	if (ingest->unwound.count > kernel_length || (complete && sample->snapshot->register_mask)) {
 		sample->chain = ingest->unwound.items;
 		sample->chain_length = ingest->unwound.count;
 	}
