@@ -148,7 +148,7 @@ tidied() {
 	run -65 cairn report --strict bad.folded
 
 	for _ in $(seq 30); do cat bad.folded; done >many.folded
-	assert_contains "$(cairn report many.folded 2>&1)" "20 more lines, up to line 89"
+	assert_contains "$(cairn report many.folded 2>&1)" "26 more lines, up to line 89"
 }
 
 @test "UTF-16 is refused by name" {

@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "formats/text/text.h"
 
-#define MAX_COMPLAINTS 10
+#define MAX_COMPLAINTS 4 // with the count of the rest, as many warnings as views show
 #define MAX_QUOTED 60
 
 const char *cairn_foreign_text(const uint8_t *head, size_t size)
