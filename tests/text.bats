@@ -31,6 +31,7 @@ tidied() {
 	perl -ne 'chomp; s/ (\d+)$//; my $count = $1;
 		print join(";", map {
 			s/_\[[kji]\]$//; s/^[^`]*`//; s/^\[.*\]$/unknown/; s/\(anonymous namespace\)//g; s/ ?\(.*//;
+			s/\$LT\$/</g; s/^_</</; s/(?<=.)<.*//;
 			s/::h[0-9a-f]{16}$//; s/\$(LT|GT|RF|BP|LP|RP|C|SP|u[0-9a-f]{2})\$//g; s/^L//; s/\\x3b//g; s/[^A-Za-z0-9]//g; $_
 		} split /;/), " $count\n"' | summed
 }
