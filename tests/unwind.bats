@@ -53,7 +53,7 @@ on_arm() {
 }
 
 @test "a 32-bit program" {
-	gcc -m32 -O2 -static -nostdlib -fno-stack-protector -o program "$PROGRAMS/frames_i386.c" || skip "gcc has no -m32"
+	gcc -m32 -O2 -static -nostdlib -fno-stack-protector -o program "$PROGRAMS/frames_bare.c" || skip "gcc has no -m32"
 	./program || skip "32-bit programs do not run here"
 	steps 95 ./program
 }
@@ -61,6 +61,14 @@ on_arm() {
 @test "with only the stack pointer and program counter, stacks are truncated but never wrong" {
 	gcc -O2 -static -o program "$PROGRAMS/frames.c"
 	steps 80 -b ./program
+}
+
+@test "the kernel's chain goes on past the copy only through functions with frame pointers" {
+	gcc -O2 -fno-omit-frame-pointer -static -o program "$PROGRAMS/frames.c"
+	steps 0 -k ./program
+	# With no C library in between, it leads all the way to the entry.
+	gcc -O0 -static -nostdlib -fno-stack-protector -o bare "$PROGRAMS/frames_bare.c"
+	steps 95 -k ./bare
 }
 
 @test "frame pointers in a missing file never skip a caller" {

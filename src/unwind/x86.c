@@ -99,9 +99,11 @@ static bool follows_call(struct cairn_code_bytes code)
 
 static bool follows_function(struct cairn_code_bytes code)
 {
-	// ret, nop, int3 or a long nop; a short or indirect jump; a call or jump
-	return code.before >= 5 && (memchr("\xc3\x90\xcc\x00", code.at[-1], 4) || memchr("\xeb\xff", code.at[-2], 2) ||
-				    memchr("\xe8\xe9", code.at[-5], 2));
+	static const uint8_t last[] = { 0xc3, 0x90, 0xcc, 0x00 }; // ret, nop, int3, the end of a long nop
+	static const uint8_t short_jumps[] = { 0xeb, 0xff }, long_jumps[] = { 0xe8, 0xe9 }; // calls too
+	return code.before >= 5 &&
+	       (memchr(last, code.at[-1], sizeof(last)) || memchr(short_jumps, code.at[-2], sizeof(short_jumps)) ||
+		memchr(long_jumps, code.at[-5], sizeof(long_jumps)));
 }
 
 static bool follows_system_call(struct cairn_code_bytes code)

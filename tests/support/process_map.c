@@ -71,7 +71,12 @@ struct cairn_error *test_unwind(struct test_process_map *map, const char *arch,
 				const struct cairn_thread_snapshot *snapshot, cairn_words *frames, bool *complete)
 {
 	struct cairn_unwind_request request = {
-		.cpu = cairn_unwind_cpu_find(arch), .snapshot = snapshot, .find_code = find_code, .context = map
+		.cpu = cairn_unwind_cpu_find(arch),
+		.snapshot = snapshot,
+		.find_code = find_code,
+		.context = map,
+		.frame_pointer_chain = map->frame_pointer_chain.items,
+		.frame_pointer_count = map->frame_pointer_chain.count,
 	};
 	frames->count = 0;
 	CAIRN_TRY(cairn_unwind(&request, frames, complete));
@@ -102,4 +107,5 @@ void test_process_map_clear(struct test_process_map *map)
 		free(mapping->path);
 	}
 	cairn_vec_clear(&map->mappings);
+	cairn_vec_clear(&map->frame_pointer_chain);
 }

@@ -12,6 +12,7 @@ struct test_mapping {
 struct test_process_map {
 	CAIRN_VEC(struct test_mapping) mappings;
 	struct cairn_search search;
+	cairn_words frame_pointer_chain; // for the next snapshot; may be empty
 	const char *missing; // files with this in their path are treated as gone; may be NULL
 };
 

@@ -1,7 +1,8 @@
 /*
- * unwind_steps [-b] [-m MISSING] PROGRAM...: run a program one instruction at a time, and unwind it at each.
+ * unwind_steps [-b] [-k] [-m MISSING] PROGRAM...: run a program one instruction at a time, and unwind it at each.
  * The true stack comes from watching its calls and returns. Prints "STEPS COMPLETE WRONG".
  *   -b  give the unwinder only the stack pointer and program counter
+ *   -k  give it only a little of the stack, and a frame-pointer chain like the kernel's
  *   -m  treat files with this in their path as gone
  */
 #include <stdio.h>
@@ -17,6 +18,7 @@
 
 #define MAX_THREADS 16
 #define MAX_CALLS 256
+#define SMALL_COPY 64
 #define MAX_SHOWN 8
 #define CODE_SEGMENT_32 0x23
 
@@ -34,6 +36,7 @@ static cairn_words frames;
 static uint64_t mask;
 static unsigned long steps, complete_count, wrong_count;
 static int memory;
+static bool with_chain;
 
 static struct thread *find_thread(pid_t tid)
 {
@@ -97,6 +100,16 @@ static void compare(const struct thread *thread, bool complete)
 	}
 }
 
+static struct cairn_error *follow_frame_pointers(const struct user_regs_struct *now)
+{
+	cairn_words *chain = &map.frame_pointer_chain;
+	chain->count = 0;
+	CAIRN_TRY(cairn_vec_push(chain, now->rip));
+	for (uint64_t record = now->rbp; peek(record + 8, 8) && chain->count < MAX_CALLS; record = peek(record, 8))
+		CAIRN_TRY(cairn_vec_push(chain, peek(record + 8, 8)));
+	return NULL;
+}
+
 static struct cairn_error *check(struct thread *thread)
 {
 	struct user_regs_struct now;
@@ -116,7 +129,9 @@ static struct cairn_error *check(struct thread *thread)
 		if (mask >> bit & 1)
 			registers[count++] = all[bit];
 	static uint8_t stack[32768];
-	ssize_t size = pread(memory, stack, sizeof(stack), (off_t)now.rsp);
+	if (with_chain)
+		CAIRN_TRY(follow_frame_pointers(&now));
+	ssize_t size = pread(memory, stack, with_chain ? SMALL_COPY : sizeof(stack), (off_t)now.rsp);
 	struct cairn_thread_snapshot snapshot = { .register_mask = mask,
 						  .registers = (const uint8_t *)registers,
 						  .is_32_bit = now.cs == CODE_SEGMENT_32,
@@ -157,9 +172,11 @@ int main(int argc, char **argv)
 {
 	const struct cairn_unwind_cpu *cpu = cairn_unwind_cpu_find("x86_64");
 	mask = cairn_unwind_register_mask(cpu);
-	for (int option; (option = getopt(argc, argv, "+bm:")) != -1;) {
+	for (int option; (option = getopt(argc, argv, "+bkm:")) != -1;) {
 		if (option == 'b')
 			mask = 1U << cairn_unwind_stack_pointer_bit(cpu) | 1U << cairn_unwind_program_counter_bit(cpu);
+		else if (option == 'k')
+			with_chain = true;
 		else
 			map.missing = optarg;
 	}

@@ -1,4 +1,4 @@
-/* A 32-bit x86 program that needs no C library. */
+/* An x86 program that needs no C library. */
 static volatile int sink = 8;
 
 __attribute__((noinline)) static void touch(volatile char *bytes)
@@ -8,8 +8,8 @@ __attribute__((noinline)) static void touch(volatile char *bytes)
 
 __attribute__((noinline)) static void recurse(int depth)
 {
-	char aligned[64] __attribute__((aligned(64)));
-	touch(aligned);
+	char local[64];
+	touch(local);
 	touch(__builtin_alloca(sink));
 	if (depth)
 		recurse(depth - 1);
@@ -22,4 +22,9 @@ int main(void)
 	return 0;
 }
 
-__asm__(".globl _start\n_start: xor %ebp, %ebp; call main; mov %eax, %ebx; mov $1, %eax; int $0x80; hlt");
+#ifdef __i386__
+#define EXIT "mov %eax, %ebx; mov $1, %eax; int $0x80"
+#else
+#define EXIT "mov %eax, %edi; mov $60, %eax; syscall"
+#endif
+__asm__(".text; .globl _start; _start: xor %ebp, %ebp; call main; " EXIT "; hlt");
