@@ -4,8 +4,9 @@
 #include <math.h>
 #include <stdio.h>
 
-/* Plain numbers below this are written out. */
-#define MAX_UNABRIDGED 1e7
+/* Plain numbers below these are written out. */
+#define MAX_UNABRIDGED 1e4
+#define MAX_UNABRIDGED_SAMPLES 1e9
 
 static uint64_t power_of_ten(uint32_t exponent)
 {
@@ -89,7 +90,9 @@ struct cairn_number cairn_format_weight(const struct cairn_profile *profile, uin
 		return cairn_format_duration((double)weight * nanoseconds);
 	if (weight && strcmp(cairn_profile_text(profile, row->unit), "bytes") == 0)
 		return abridge(value, 1024, (const char *const[]){ "B", "KiB", "MiB", "GiB", "TiB", "PiB", NULL });
-	if (fabs(value) >= MAX_UNABRIDGED)
+	bool is_samples =
+		row->flags & CAIRN_EVENT_UNWEIGHTED || strcmp(cairn_profile_text(profile, row->unit), "samples") == 0;
+	if (fabs(value) >= (is_samples ? MAX_UNABRIDGED_SAMPLES : MAX_UNABRIDGED))
 		return abridge(value, 1000, (const char *const[]){ "", "k", "M", "G", "T", "P", "E", NULL });
 	if (value != floor(value))
 		return cairn_format_exact(weight, row->scale);

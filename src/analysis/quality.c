@@ -25,9 +25,9 @@
 enum {
 	IS_TRUNCATED = 1,
 	HAS_UNKNOWN = 2,
-	FLAG_BITS = 2,
-	FLAG_MASK = 3,
-	MAX_ABSENT = 64
+	ENDS_UNNAMED = 4,
+	FLAG_BITS = 3,
+	MAX_ABSENT = 32
 };
 
 struct image_share {
@@ -36,28 +36,21 @@ struct image_share {
 	uint32_t image;
 };
 
-struct location_facts {
-	uint8_t holds;
-	bool is_unnamed;
-};
-
 /* Shares are of weight for one event. Weights of several cannot be added, so then they are of samples. */
 struct survey {
 	struct cairn_quality *quality;
 	const struct cairn_selection *selection;
 	const struct cairn_profile *profile;
-	struct location_facts *locations;
-	uint8_t *stacks;
+	uint8_t *stacks; // what each holds; NULL if none holds anything
 	uint32_t absent[MAX_ABSENT];
 	size_t absent_count;
 	struct image_share *images;
-	uint64_t whole, truncated, unmapped, unknown_callers;
+	uint64_t whole, truncated, truncated_by_absence, unmapped, unknown_callers;
 	struct cairn_text text; // the warning being written
 };
 
 static void survey_clear(struct survey *survey)
 {
-	free(survey->locations);
 	free(survey->stacks);
 	free(survey->images);
 	cairn_text_clear(&survey->text);
@@ -66,7 +59,8 @@ static void survey_clear(struct survey *survey)
 static uint8_t absent_index(struct survey *survey, uint32_t image)
 {
 	uint32_t problem = survey->profile->images.items[image].problem;
-	if (problem == CAIRN_IMAGE_FINE || problem == CAIRN_IMAGE_NO_SYMBOLS)
+	if (problem == CAIRN_IMAGE_FINE || problem == CAIRN_IMAGE_NO_SYMBOLS ||
+	    survey->profile->images.items[image].kind != CAIRN_IMAGE_FILE)
 		return 0;
 	for (size_t i = 1; i <= survey->absent_count; i++)
 		if (survey->absent[i] == image)
@@ -77,32 +71,41 @@ static uint8_t absent_index(struct survey *survey, uint32_t image)
 	return (uint8_t)survey->absent_count;
 }
 
+static uint8_t location_holds(struct survey *survey, const struct cairn_location *location)
+{
+	const struct cairn_profile *profile = survey->profile;
+	const struct cairn_function *function =
+		&profile->functions.items[profile->frames.items[location->frame].function];
+	if (function->flags & CAIRN_FUNCTION_UNNAMED)
+		return ENDS_UNNAMED |
+		       (location->image == CAIRN_NONE ? HAS_UNKNOWN
+						      : absent_index(survey, location->image) << FLAG_BITS);
+	return function->flags && strcmp(cairn_profile_text(profile, function->name), CAIRN_TRUNCATED) == 0
+		       ? IS_TRUNCATED
+		       : 0;
+}
+
 static struct cairn_error *survey_stacks(struct survey *survey)
 {
 	const struct cairn_profile *profile = survey->profile;
-	CAIRN_TRY_ALLOC(survey->locations, profile->locations.count);
+	CAIRN_AUTO_FREE uint8_t *locations = NULL;
+	CAIRN_TRY_ALLOC(locations, profile->locations.count);
 	bool any = false;
 	for (size_t i = 0; i < profile->locations.count; i++) {
-		const struct cairn_location *location = &profile->locations.items[i];
-		const struct cairn_function *function =
-			&profile->functions.items[profile->frames.items[location->frame].function];
-		struct location_facts *facts = &survey->locations[i];
-		facts->is_unnamed = function->flags & CAIRN_FUNCTION_UNNAMED;
-		if (facts->is_unnamed)
-			facts->holds = location->image == CAIRN_NONE
-					       ? HAS_UNKNOWN
-					       : absent_index(survey, location->image) << FLAG_BITS;
-		else if (function->flags && strcmp(cairn_profile_text(profile, function->name), CAIRN_TRUNCATED) == 0)
-			facts->holds = IS_TRUNCATED;
-		any |= facts->holds;
+		locations[i] = location_holds(survey, &profile->locations.items[i]);
+		any |= locations[i];
 	}
+	if (!any)
+		return NULL;
 	CAIRN_TRY_ALLOC(survey->stacks, profile->stacks.nodes.count);
 	const struct cairn_stack_node *nodes = profile->stacks.nodes.items;
-	const struct location_facts *locations = survey->locations;
-	uint8_t *stacks = survey->stacks;
-	for (size_t i = 1, count = any ? profile->stacks.nodes.count : 0; i < count; i++) {
-		uint8_t own = locations[nodes[i].key].holds, above = stacks[nodes[i].parent];
-		stacks[i] = own | (own > FLAG_MASK ? above & FLAG_MASK : above);
+	uint8_t *stacks = survey->stacks, holds = 0;
+	for (size_t i = 1, count = profile->stacks.nodes.count; i < count; i++) {
+		if (nodes[i].parent != i - 1)
+			holds = stacks[nodes[i].parent];
+		uint8_t own = locations[nodes[i].key];
+		holds = own | (holds & (own >> FLAG_BITS ? IS_TRUNCATED | HAS_UNKNOWN : ~ENDS_UNNAMED));
+		stacks[i] = holds;
 	}
 	return NULL;
 }
@@ -113,20 +116,18 @@ static void survey_sample(struct survey *survey, const struct cairn_sample *samp
 	uint64_t amount =
 		survey->selection->event == CAIRN_ALL_EVENTS ? sample->count : cairn_magnitude(sample->weight);
 	survey->whole += amount;
-	if (sample->stack == CAIRN_ROOT)
-		return;
 	uint8_t holds = survey->stacks[sample->stack];
 	if (holds & IS_TRUNCATED) {
 		survey->truncated += amount;
+		survey->truncated_by_absence += holds >> FLAG_BITS ? amount : 0;
 		survey->quality->truncated += sample->count;
 	}
 	if (holds >> FLAG_BITS)
 		survey->images[survey->absent[holds >> FLAG_BITS]].passed += amount;
 
-	uint32_t leaf = profile->stacks.nodes.items[sample->stack].key;
 	uint64_t *share = holds & HAS_UNKNOWN ? &survey->unknown_callers : NULL;
-	if (survey->locations[leaf].is_unnamed) {
-		uint32_t image = profile->locations.items[leaf].image;
+	if (holds & ENDS_UNNAMED) {
+		uint32_t image = profile->locations.items[profile->stacks.nodes.items[sample->stack].key].image;
 		survey->quality->unnamed += sample->count;
 		if (image == CAIRN_NONE)
 			share = &survey->unmapped;
@@ -176,9 +177,9 @@ static struct cairn_error *warn_of_losses(struct survey *survey)
 	uint64_t throttles = counters[CAIRN_COUNTER_THROTTLES];
 	if (throttles && cairn_percent((int64_t)throttles, survey->profile->total_count) >= MIN_LOST)
 		CAIRN_TRY(WARN(survey,
-			       "the kernel paused sampling %s times because it cost too much, so busy stretches count "
+			       "the kernel paused sampling %s time%s because it cost too much, so busy stretches count "
 			       "too little: record at a lower rate (-F)",
-			       cairn_format_count(throttles).text));
+			       cairn_format_count(throttles).text, throttles == 1 ? "" : "s"));
 	return NULL;
 }
 
@@ -279,6 +280,20 @@ static struct cairn_error *warn_of_images(struct survey *survey)
 		    percent_text(share_of(survey, in_others)).text, others);
 }
 
+static struct cairn_error *warn_of_truncation(struct survey *survey)
+{
+	const char *limit = cairn_profile_fact(survey->profile, "stack limit");
+	cairn_text_printf(&survey->text,
+			  "%s of stacks are " CAIRN_TRUNCATED ", so outer functions' totals are too low: ",
+			  percent_text(share_of(survey, survey->truncated)).text);
+	if (limit)
+		return WARN(survey, "use `cairn record`, or raise kernel.perf_event_max_stack above %s frames", limit);
+	if (survey->truncated_by_absence > survey->truncated / 2)
+		return WARN(survey, "unwinding needs the files that ran, so supply those first");
+	return WARN(survey, "record with a larger --stack-size (perf: --call-graph dwarf,65528), or build with "
+			    "-fno-omit-frame-pointer");
+}
+
 static struct cairn_error *warn_of_stacks(struct survey *survey)
 {
 	if (share_of(survey, survey->unmapped) >= MIN_UNNAMED)
@@ -287,11 +302,7 @@ static struct cairn_error *warn_of_stacks(struct survey *survey)
 			       ": start the program under the recorder, and give JIT code a perf map",
 			       percent_text(share_of(survey, survey->unmapped)).text));
 	if (share_of(survey, survey->truncated) >= MIN_BROKEN_STACKS)
-		CAIRN_TRY(WARN(survey,
-			       "%s of stacks are " CAIRN_TRUNCATED ", so outer functions' totals are too low: record "
-			       "with a larger --stack-size (perf: --call-graph dwarf,65528), or build with "
-			       "-fno-omit-frame-pointer",
-			       percent_text(share_of(survey, survey->truncated)).text));
+		CAIRN_TRY(warn_of_truncation(survey));
 	if (share_of(survey, survey->unknown_callers) >= MIN_BROKEN_STACKS)
 		CAIRN_TRY(WARN(survey,
 			       "%s of stacks have " CAIRN_UNKNOWN " callers, as when frame pointers are missing: use "
@@ -373,8 +384,9 @@ struct cairn_error *cairn_quality_init(struct cairn_quality *quality, const stru
 	CAIRN_SCOPED(survey) survey = { .quality = quality, .selection = selection, .profile = selection->profile };
 	CAIRN_TRY_ALLOC(survey.images, selection->profile->images.count);
 	CAIRN_TRY(survey_stacks(&survey));
-	CAIRN_EACH_SELECTED(sample, selection)
-		survey_sample(&survey, sample);
+	if (survey.stacks)
+		CAIRN_EACH_SELECTED(sample, selection)
+			survey_sample(&survey, sample);
 
 	CAIRN_TRY(warn_of_losses(&survey));
 	CAIRN_TRY(warn_for_source(&survey));

@@ -6,7 +6,7 @@
 
 #include "analysis/preorder.h"
 
-#define PREFETCH_DISTANCE 8
+#define PREFETCH_DISTANCE 16
 
 /* Nodes `first` to `last` of the stack table, each the parent of the next. */
 struct chain {
@@ -130,24 +130,27 @@ static struct cairn_error *order_chains(struct counter *counter)
 	return NULL;
 }
 
+static void count_once(struct counter *counter, uint32_t *counted_until, uint32_t key, const struct chain *chain)
+{
+	if ((size_t)(chain - counter->ordered) >= counted_until[key]) {
+		counted_until[key] = chain->end;
+		cairn_cost_add(&counter->tallies[key].total, chain->total);
+	}
+}
+
 static struct cairn_error *add_total_costs(struct counter *counter)
 {
 	const struct cairn_stack_node *nodes = counter->selection->profile->stacks.nodes.items;
-	const uint32_t *first_frame = counter->selection->display->first_frame, *keys = counter->keys;
+	const uint32_t *first_frame = counter->selection->display->first_frame;
 	CAIRN_AUTO_FREE uint32_t *counted_until = NULL;
 	CAIRN_TRY_ALLOC(counted_until, counter->key_count);
-	for (size_t i = 1; i < counter->count; i++) {
-		struct chain chain = counter->ordered[i];
-		__builtin_prefetch(&nodes[counter->ordered[i + PREFETCH_DISTANCE].first]);
-		for (size_t node = chain.first; node <= chain.last; node++) {
+	for (const struct chain *chain = counter->ordered + 1; chain < counter->ordered + counter->count; chain++) {
+		__builtin_prefetch(&nodes[chain[PREFETCH_DISTANCE].first]);
+		__builtin_prefetch(&nodes[chain[PREFETCH_DISTANCE].last]);
+		for (size_t node = chain->first, last = chain->last; node <= last; node++) {
 			const uint32_t *frames = &first_frame[nodes[node].key];
-			for (uint32_t frame = frames[0], end = frames[1]; frame < end; frame++) {
-				uint32_t key = keys[frame];
-				if (i >= counted_until[key]) {
-					counted_until[key] = chain.end;
-					cairn_cost_add(&counter->tallies[key].total, chain.total);
-				}
-			}
+			for (uint32_t frame = frames[0], end = frames[1]; frame < end; frame++)
+				count_once(counter, counted_until, counter->keys[frame], chain);
 		}
 	}
 	return NULL;

@@ -52,8 +52,9 @@ struct cairn_error *cairn_write_callgraph(struct cairn_page *page, const struct 
 		add_numbers(page, &outline.tree, node);
 		cairn_page_spaces(page, indent.levels);
 		cairn_page_add(page, CAIRN_INK_DIM, indent.mark.text);
-		cairn_page_add(page, node->depth == 1 ? CAIRN_INK_BOLD : CAIRN_INK_PLAIN,
-			       cairn_display_name(display, node->function));
+		cairn_page_add(
+			page, node->depth == 1 ? CAIRN_INK_BOLD : CAIRN_INK_PLAIN,
+			cairn_page_brief(page, cairn_display_name(display, node->function), cairn_page_room(page)));
 		const char *path = cairn_display_image(display, node->function);
 		if (path && (node->depth == 1 || display->functions.items[node->function].image != last_image))
 			cairn_page_printf(page, CAIRN_INK_DIM, " @ %s", path);

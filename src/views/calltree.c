@@ -30,7 +30,7 @@ static void add_label(struct cairn_page *page, const struct cairn_display *displ
 	}
 	if (image)
 		cairn_page_printf(page, CAIRN_INK_DIM, *image == '[' ? "%s" : "[%s]", image);
-	cairn_page_add(page, CAIRN_INK_PLAIN, name);
+	cairn_page_add(page, CAIRN_INK_PLAIN, cairn_page_brief(page, name, cairn_page_room(page)));
 }
 
 struct cairn_error *cairn_write_calltree(struct cairn_page *page, const struct cairn_selection *selection,

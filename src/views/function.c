@@ -4,6 +4,7 @@
 
 #define STEP 2
 #define MAX_LEVELS 100
+#define NUMBERS_WIDTH 36 // at most, of the four columns before a descendant
 
 struct study {
 	struct cairn_outline outline;
@@ -71,8 +72,8 @@ static struct cairn_error *print_callers(struct cairn_page *page, const struct s
 	static const struct cairn_column columns[] = {
 		{ "Total%", .is_number = true },
 		{ "Total", .is_number = true },
-		{ "Caller" },
-		{ "Image" },
+		{ "Image", .is_minor = true },
+		{ "Caller", .is_function = true },
 	};
 	const struct cairn_selection *selection = study->outline.paths.selection;
 	CAIRN_SCOPED(cairn_grid) grid = { page, columns, CAIRN_COUNT(columns) };
@@ -83,11 +84,11 @@ static struct cairn_error *print_callers(struct cairn_page *page, const struct s
 			continue;
 		}
 		cairn_grid_cost(&grid, selection, edge->cost.weight, true);
+		cairn_grid_add(&grid, CAIRN_INK_DIM, image_name(selection->display, edge->caller));
 		if (edge->caller == CAIRN_NONE)
 			cairn_grid_add(&grid, CAIRN_INK_DIM, "(no caller)");
 		else
 			cairn_grid_add(&grid, CAIRN_INK_PLAIN, cairn_display_name(selection->display, edge->caller));
-		cairn_grid_add(&grid, CAIRN_INK_DIM, image_name(selection->display, edge->caller));
 	}
 	cairn_page_end_line(page);
 	CAIRN_TRY(cairn_grid_print(&grid));
@@ -118,8 +119,9 @@ static struct cairn_error *print_descendants(struct cairn_page *page, struct cai
 			break;
 		struct cairn_indent indent = cairn_indent(page, node->depth, 2 * STEP, MAX_LEVELS);
 		cairn_text_truncate(&label, 0);
-		cairn_text_printf(&label, "%*s%s%s", (int)indent.levels * STEP, "", indent.mark.text,
-				  functions[node->function].name);
+		cairn_text_printf(&label, "%*s%s", (int)indent.levels * STEP, "", indent.mark.text);
+		size_t room = page->style.width - CAIRN_MIN(page->style.width, NUMBERS_WIDTH + label.bytes.count);
+		cairn_text_printf(&label, "%s", cairn_page_brief(page, functions[node->function].name, room));
 		const char *image = image_name(selection->display, node->function);
 		if (image && node->depth && !functions[node->function].flags &&
 		    functions[node->function].image !=

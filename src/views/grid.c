@@ -61,11 +61,12 @@ static void measure(struct cairn_grid *grid, size_t *widths)
 /* Narrow the widest text columns, down to @least, until the table fits. Returns whether it does. */
 static bool narrow(const struct cairn_grid *grid, size_t *widths, size_t least)
 {
-	for (size_t limit = grid->page->style.width;; limit--) {
+	for (size_t limit = 3 * grid->page->style.width;; limit--) {
 		size_t total = grid->indent;
 		for (size_t i = 0; i < grid->column_count; i++) {
 			if (!grid->columns[i].is_number && !grid->columns[i].bar_width)
-				widths[i] = CAIRN_MIN(widths[i], limit);
+				widths[i] = CAIRN_MIN(
+					widths[i], grid->columns[i].is_minor ? CAIRN_MAX(limit / 3, MIN_WIDTH) : limit);
 			total += widths[i] ? widths[i] + GAP : 0;
 		}
 		if (total <= grid->page->style.width + GAP || limit <= least)
@@ -99,6 +100,7 @@ static void print_row(struct cairn_grid *grid, const size_t *widths, const struc
 			cairn_page_spaces(page, widths[i] - CAIRN_MIN(strlen(text), widths[i]));
 			cairn_page_add(page, ink, text);
 		} else {
+			text = grid->columns[i].is_function ? cairn_page_brief(page, text, widths[i]) : text;
 			cairn_page_field(page, ink, text, widths[i]);
 		}
 		cairn_page_spaces(page, GAP);

@@ -4,6 +4,8 @@
 #include <stdarg.h>
 #include <unistr.h>
 
+#include "analysis/names.h"
+
 static const char *const escapes[] = {
 	[CAIRN_INK_BOLD] = "\033[1m",    [CAIRN_INK_DIM] = "\033[2m",    [CAIRN_INK_RED] = "\033[31m",
 	[CAIRN_INK_YELLOW] = "\033[33m", [CAIRN_INK_GREEN] = "\033[32m", [CAIRN_INK_CYAN] = "\033[36m",
@@ -86,8 +88,8 @@ void cairn_page_field(struct cairn_page *page, enum cairn_ink ink, const char *t
 	const char *safe = make_safe(page, text);
 	size_t columns = cairn_text_width(safe);
 	if (page->style.width && width && columns > width) {
-		// Both ends matter: a path ends in its file, and a C++ name starts with its scope.
-		size_t tail_width = (width - 1) / 2, head_columns, skipped;
+		// Both ends matter, but paths and scoped names say most at the end.
+		size_t tail_width = (width - 1) * 2 / 3, head_columns, skipped;
 		size_t head = cairn_text_fit(safe, width - 1 - tail_width, &head_columns);
 		const char *tail = safe + cairn_text_fit(safe, columns - tail_width, &skipped);
 		if (skipped < columns - tail_width)
@@ -99,6 +101,15 @@ void cairn_page_field(struct cairn_page *page, enum cairn_ink ink, const char *t
 	}
 	add_safe(page, ink, safe);
 	cairn_page_spaces(page, width - CAIRN_MIN(columns, width));
+}
+
+const char *cairn_page_brief(struct cairn_page *page, const char *name, size_t room)
+{
+	if (!page->style.width || cairn_page_measure(page, name) <= room)
+		return name;
+	cairn_text_truncate(&page->brief, 0);
+	cairn_short_name(&page->brief, name);
+	return page->brief.failed ? name : cairn_text_get(&page->brief);
 }
 
 void cairn_page_bar(struct cairn_page *page, enum cairn_ink ink, double percent, size_t width)
@@ -133,6 +144,7 @@ void cairn_page_clear(struct cairn_page *page)
 	cairn_text_clear(&page->line);
 	cairn_text_clear(&page->raw);
 	cairn_text_clear(&page->safe);
+	cairn_text_clear(&page->brief);
 }
 
 enum cairn_ink cairn_ink_of_share(double percent)

@@ -26,7 +26,7 @@ enum cairn_ink {
 struct cairn_page {
 	FILE *out;
 	struct cairn_style style;
-	struct cairn_text line, raw, safe;
+	struct cairn_text line, raw, safe, brief;
 	size_t column, spaces; // the spaces are written only if something follows them
 	bool is_cut;
 };
@@ -39,6 +39,9 @@ void cairn_page_add(struct cairn_page *page, enum cairn_ink ink, const char *tex
 
 /** Add the raw @text, padded to @width columns. On a terminal, longer text loses its middle. */
 void cairn_page_field(struct cairn_page *page, enum cairn_ink ink, const char *text, size_t width);
+
+/** The function's @name, or if that needs more than @room columns of a terminal, its short form. Lasts one line. */
+const char *cairn_page_brief(struct cairn_page *page, const char *name, size_t room);
 
 /** Add a bar that fills @percent of @width columns. */
 void cairn_page_bar(struct cairn_page *page, enum cairn_ink ink, double percent, size_t width);

@@ -63,19 +63,24 @@ static void add_names(struct cairn_grid *grid, const struct cairn_display *displ
 	} else if (group == CAIRN_GROUP_LINE) {
 		name = row->id == CAIRN_NONE ? "?" : grid->page->style.width ? cairn_base_name(name) : name;
 	}
-	cairn_grid_add(grid, CAIRN_INK_PLAIN, name);
-	cairn_grid_add(grid, CAIRN_INK_PLAIN,
-		       group == CAIRN_GROUP_LINE ? cairn_display_name(display, row->function) : NULL);
-	cairn_grid_add(grid, CAIRN_INK_DIM, image);
+	bool is_code = group == CAIRN_GROUP_FUNCTION || group == CAIRN_GROUP_LINE;
+	const char *function = group == CAIRN_GROUP_LINE ? cairn_display_name(display, row->function) : name;
+	cairn_grid_add(grid, CAIRN_INK_DIM, is_code ? image : NULL);
+	cairn_grid_add(grid, CAIRN_INK_PLAIN, group == CAIRN_GROUP_FUNCTION ? NULL : name);
+	cairn_grid_add(grid, CAIRN_INK_PLAIN, is_code ? function : NULL);
+	cairn_grid_add(grid, CAIRN_INK_DIM, is_code ? NULL : image);
 }
 
+/* Bars are relative to the @first row, so that they differ visibly in a flat profile too. */
 static void add_costs(struct cairn_grid *grid, const struct cairn_selection *selection, enum cairn_sort sort,
-		      const struct cairn_row *row)
+		      const struct cairn_row *row, const struct cairn_row *first)
 {
-	double sorted = cairn_share(selection, sort == CAIRN_SORT_SELF ? row->self.weight : row->total.weight);
+	int64_t weight = sort == CAIRN_SORT_SELF ? row->self.weight : row->total.weight;
+	int64_t most = sort == CAIRN_SORT_SELF ? first->self.weight : first->total.weight;
 	cairn_grid_cost(grid, selection, row->self.weight, sort == CAIRN_SORT_SELF);
 	cairn_grid_cost(grid, selection, row->total.weight, sort == CAIRN_SORT_TOTAL);
-	cairn_grid_bar(grid, cairn_ink_of_share(sorted), sorted);
+	cairn_grid_bar(grid, cairn_ink_of_share(cairn_share(selection, weight)),
+		       cairn_percent(weight, cairn_magnitude(most)));
 }
 
 static void print_rest(struct cairn_page *page, const struct cairn_selection *selection,
@@ -105,14 +110,15 @@ struct cairn_error *cairn_write_report(struct cairn_page *page, const struct cai
 		{ has_total ? "Total%" : NULL, .is_number = true },
 		{ has_total ? "Total" : NULL, .is_number = true },
 		{ "", .bar_width = BAR_WIDTH },
+		{ "Image", .is_minor = true },
 		{ groups[options->group].title },
-		{ "Function" },
-		{ options->group == CAIRN_GROUP_IMAGE ? "Path" : "Image" },
+		{ "Function", .is_function = true },
+		{ "Path" },
 	};
 	CAIRN_SCOPED(cairn_grid) grid = { page, columns, CAIRN_COUNT(columns) };
 	CAIRN_SCOPED(cairn_text) scratch = { 0 };
 	for (size_t i = 0; i < shown; i++) {
-		add_costs(&grid, selection, options->sort, &totals.rows.items[i]);
+		add_costs(&grid, selection, options->sort, &totals.rows.items[i], totals.rows.items);
 		add_names(&grid, selection->display, options->group, &totals.rows.items[i], &scratch);
 	}
 	CAIRN_TRY(cairn_text_error(&scratch));
