@@ -64,7 +64,7 @@ int main(void)
 	struct timespec now;
 	pthread_t thread;
 	clock_gettime(CLOCK_MONOTONIC, &now);
-	signal(SIGUSR1, handler);
+	sigaction(SIGUSR1, &(struct sigaction){ .sa_handler = handler }, NULL);
 	raise(SIGUSR1);
 	pthread_create(&thread, NULL, thread_main, NULL);
 	pthread_join(thread, NULL);
