@@ -96,7 +96,7 @@ static struct cairn_error *reshape_sample(struct shaper *shaper, struct cairn_sa
 		CAIRN_TRY(push_location(shaper, &sample->stack, nodes[at].key));
 		CAIRN_TRY(cairn_map_put(&shaper->nodes, cairn_pair(root, at), sample->stack));
 	}
-	return sample->stack == root ? push_marker(shaper, &sample->stack, shaper->display->no_frames) : NULL;
+	return sample->stack == CAIRN_ROOT ? push_marker(shaper, &sample->stack, shaper->display->no_frames) : NULL;
 }
 
 static struct cairn_error *merge_reshaped(struct cairn_profile *into, const struct cairn_selection *selection)

@@ -10,7 +10,8 @@ struct region {
 	uint32_t reserved; // 0; the fields so far identify the region
 	uint64_t start;
 	uint32_t next; // of the same image, or CAIRN_NONE
-	uint8_t used, has_files, has_lines, has_inlines;
+	uint32_t location_count;
+	bool has_files, has_lines, has_inlines;
 };
 
 /* pprof gives a frame the file of its function, so a function with code from two files is written twice. */
@@ -131,7 +132,7 @@ static struct cairn_error *write_location(struct code_writer *writer, const stru
 	message.n_line = writer->line_pointers.count;
 	if (message.mapping_id) {
 		struct region *region = &writer->regions.items[message.mapping_id - 1];
-		region->used = true;
+		region->location_count++;
 		region->has_files |= frames[location->frame].file != 0;
 		region->has_lines |= frames[location->frame].line != 0;
 		region->has_inlines |= message.n_line > 1;
@@ -158,18 +159,22 @@ static struct cairn_error *write_mapping(struct code_writer *writer, const struc
 	return cairn_pprof_put_message(writer->stream, CAIRN_PPROF_MAPPING, &message.base);
 }
 
-/* pprof takes the first mapping for the main program, so programs go before libraries. */
+/* pprof takes the first mapping for the main program. A shell that started it has fewer sampled addresses. */
 static struct cairn_error *write_mappings(struct code_writer *writer)
 {
-	for (int programs = 1; programs >= 0; programs--) {
-		CAIRN_VEC_EACH(region, &writer->regions) {
-			const struct cairn_image *image = &writer->profile->images.items[region->image];
-			const char *file = cairn_base_name(cairn_profile_text(writer->profile, image->path));
-			bool is_program = image->kind == CAIRN_IMAGE_FILE && !strstr(file, ".so");
-			if (region->used && is_program == programs)
-				CAIRN_TRY(write_mapping(writer, region));
-		}
+	const struct region *first = NULL;
+	CAIRN_VEC_EACH(region, &writer->regions) {
+		const struct cairn_image *image = &writer->profile->images.items[region->image];
+		const char *file = cairn_base_name(cairn_profile_text(writer->profile, image->path));
+		if (image->kind == CAIRN_IMAGE_FILE && !strstr(file, ".so") &&
+		    region->location_count > (first ? first->location_count : 0))
+			first = region;
 	}
+	if (first)
+		CAIRN_TRY(write_mapping(writer, first));
+	CAIRN_VEC_EACH(region, &writer->regions)
+		if (region->location_count && region != first)
+			CAIRN_TRY(write_mapping(writer, region));
 	return NULL;
 }
 
