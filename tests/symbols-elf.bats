@@ -61,6 +61,7 @@ write_caller() {
 	gcc -shared -nostdlib -Wl,--version-script=versions -o code.so code.s
 	assert_equal "$(names_in code.so "$(address_of code.so outer@@V2)$(address_of code.so outer)" 36 | xargs)" \
 		"outer 8 nested 4 outer 4 ? 2 label 6 api_function 8 last_label 3 ? 1"
+	assert_reach 0 8192 12 code.so
 }
 
 @test "Arm's mapping symbols and Thumb bit" {
@@ -112,6 +113,7 @@ write_caller() {
 		assert_equal "$(name_at "$(printf %x $((0x$start + 5)))" --functions --inlines program)" \
 			"$(printf 'program+0x%x [%x-%x :0]\nproblem: no symbols' $((0x$start)){,} $((0x$start + 0x$size)))"
 		assert_equal "$(name_at "$(address_of whole main)" program)" main
+		assert_reach $((0x$start - 2048)) 4096 50 program
 	done
 }
 

@@ -112,9 +112,9 @@ assert_problem() {
 }
 
 @test "a debug link is checked by its CRC" {
-	objcopy --only-keep-debug "$BUILT/anonymous" linked.dbg
-	objcopy --strip-all --add-gnu-debuglink=linked.dbg "$BUILT/anonymous" program
-	MAIN=$(address_of linked.dbg main)
+	objcopy --remove-section .note.gnu.build-id "$BUILT/whole" anonymous
+	objcopy --only-keep-debug anonymous linked.dbg
+	objcopy --strip-all --add-gnu-debuglink=linked.dbg anonymous program
 	assert_named program
 	mkdir .debug
 	mv linked.dbg .debug

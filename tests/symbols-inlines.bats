@@ -91,6 +91,14 @@ functions_of() {
 		"$(llvm_frames program <addresses | sed 's/.*\t//' | plain_names)"
 }
 
+@test "an answer tells how far it holds" {
+	build_names c gcc
+	assert_reach 0 8192 50 c
+	assert_reach 0 8192 100 --inlines c
+	g++ -O2 -g -o cpp "$PROGRAMS/names.cpp"
+	assert_reach 0 12288 600 --inlines cpp
+}
+
 @test "32-bit and big-endian files" {
 	for target in i386-linux-gnu armv7-linux-gnueabihf powerpc-linux-gnu aarch64_be-linux-gnu; do
 		clang --target=$target -O2 -g -gz -fPIC -shared -nostdlib -fuse-ld=lld -o $target "$PROGRAMS/names_other.c"

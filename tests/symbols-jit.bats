@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # Names for generated code.
 load helpers
+load symbols
 
 # names ADDRESSES ARGUMENT...: an address may be followed by @TIME.
 names() {
@@ -55,6 +56,8 @@ dump_lines() {
 	printf '200000 10 no newline' >>tmp/perf-77.map
 	expected='?|big old|JS:*fib app.js:1:13|newest|JS:*fib app.js:1:13|big old|big old|?|no newline'
 	assert_equal "$(names "fff 1000 1100 1117 1118 1200 100fff 101000 200000")" "$expected"
+	assert_reach 0xf00 1024 8 --jit 77 --sysroot .
+	assert_reach 0xf00 1024 1 --jit 78 --sysroot .
 	sed -i '1s/^/\xef\xbb\xbf/; s/$/ \r/' tmp/perf-77.map
 	assert_equal "$(names "fff 1000 1100 1117 1118 1200 100fff 101000 200000")" "$expected"
 }
@@ -108,6 +111,7 @@ dump_lines() {
 		assert_equal "$(names "1000@50 1000@199 1000@200 3010@300 4000@500" --jitdump /jit-77.dump --monotonic)" \
 			"old (for now)|old (for now)|new (for now)|mover|?"
 		assert_equal "$(names "1000@150 1020@150" --jitdump /jit-77.dump)" "new|old"
+		assert_reach 0xf00 9000 45 --jit 77 --jitdump jit-77.dump
 	done
 }
 

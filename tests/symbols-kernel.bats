@@ -49,6 +49,12 @@ names() {
 	assert_contains "$(names ffffffffc0002000 --module 0xffffffffc0002000 --kallsyms kallsyms '[xfs]')" "? problem: missing"
 }
 
+@test "an answer tells how far it holds" {
+	assert_reach 0x1f00 2048 5 --kernel 0x2000 --kallsyms kallsyms
+	assert_reach 0x8f00 9000 6 --module 0x9000 --kallsyms kallsyms '[snd_hda]'
+	assert_reach 0x1f00 2048 1 --kernel 0x2000 --release 2.6.32
+}
+
 @test "a kallsyms without addresses, or none at all, is reported" {
 	sed 's/^[0-9a-f]*/0000000000000000/' kallsyms >hidden
 	assert_contains "$(names ffffffff81000150 --kernel 0xffffffff81000000 --kallsyms hidden)" "copy /proc/kallsyms as root"

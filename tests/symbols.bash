@@ -56,3 +56,15 @@ assert_like_llvm() {
 	symbolize --symbols --inlines --lines "$1" <addresses | "$2" >got
 	diff <(paste addresses expected) <(paste addresses got) >differences || fail "$1: $(head -20 differences)"
 }
+
+# assert_reach FIRST COUNT MOST ARGUMENT...: going up or down through COUNT bytes, every answer holds as far as it
+# claims to, and no more than MOST requests would do.
+assert_reach() {
+	local order
+	# shellcheck disable=SC2046
+	printf '%x\n' $(seq $(($1)) $(($1 + $2 - 1))) >addresses
+	for order in cat tac; do
+		$order addresses | symbolize --count "${@:4}" >answers
+		assert_between "$(sed -n 's/^requests: //p' answers)" 1 "$3"
+	done
+}

@@ -174,7 +174,7 @@ static struct cairn_error *name_jump_targets(struct cairn_binary *binary)
 		if (thunk.end - thunk.start > X86_LONGEST_THUNK || cairn_cursor_u8(&code) != X86_JUMP)
 			continue;
 		uint64_t address = thunk.end + (int32_t)cairn_cursor_u32(&code);
-		CAIRN_TRY(cairn_eh_bounds_find(&binary->bounds, binary->file, address, &target));
+		CAIRN_TRY(cairn_eh_bounds_find(&binary->bounds, binary->file, address, &target, NULL));
 		if (target.end && target.start == address)
 			CAIRN_TRY(cairn_ranges_add(&binary->symbols.ranges, target.start, target.end, thunk.value));
 	}
@@ -213,13 +213,14 @@ struct cairn_error *cairn_binary_prepare(struct cairn_binary *binary, bool inlin
 /* Fill in the symbol, bounds and flags for code that no symbol with a size covers. @label is the one before it. */
 static struct cairn_error *find_other_code(struct cairn_binary *binary, const struct cairn_naming *naming,
 					   uint64_t address, const struct cairn_symbol *label,
-					   struct cairn_function *function)
+					   struct cairn_function *function, struct cairn_reach *reach)
 {
 	struct cairn_symbol stub;
 	struct cairn_range bounds = { 0 };
 	CAIRN_TRY(cairn_plt_find(&binary->plt, binary->file, &binary->symbols, address, &stub));
+	cairn_ranges_clip(&binary->plt.ranges, address, reach);
 	if (!stub.end && (!label || binary->stripped))
-		CAIRN_TRY(cairn_eh_bounds_find(&binary->bounds, binary->file, address, &bounds));
+		CAIRN_TRY(cairn_eh_bounds_find(&binary->bounds, binary->file, address, &bounds, reach));
 
 	CAIRN_SCOPED(cairn_text) name = { 0 };
 	if (stub.end) {
@@ -260,19 +261,21 @@ struct cairn_error *cairn_binary_name_from(struct cairn_binary *binary, const st
 	struct cairn_function function = { .image = naming->image };
 	struct cairn_symbol symbol;
 	bool has_symbol = cairn_symtab_find(&binary->symbols, address, &symbol);
+	struct cairn_reach *reach = cairn_naming_open_reach(naming);
+	cairn_ranges_clip(&binary->symbols.ranges, address, reach);
 	if (has_symbol && symbol.sized) {
 		function.start = symbol.start;
 		function.end = symbol.end;
 		CAIRN_TRY(cairn_naming_string(naming, symbol.name, &function.symbol));
 	} else {
-		CAIRN_TRY(find_other_code(binary, naming, address, has_symbol ? &symbol : NULL, &function));
+		CAIRN_TRY(find_other_code(binary, naming, address, has_symbol ? &symbol : NULL, &function, reach));
 	}
 	if (!function.symbol)
 		return NULL;
 	function.start -= origin;
 	function.end -= origin;
 	if (wants_source)
-		return cairn_inlines_name(&binary->inlines, naming, address, function, frame);
+		return cairn_inlines_name(&binary->inlines, naming, address, function, frame, reach);
 	uint32_t id;
 	CAIRN_TRY(cairn_add_function(naming->profile, &function, &id));
 	return cairn_profile_plain_frame(naming->profile, id, frame);

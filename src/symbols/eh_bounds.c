@@ -105,14 +105,15 @@ static uint64_t table_address(const struct cairn_eh_bounds *bounds, size_t offse
 }
 
 struct cairn_error *cairn_eh_bounds_find(struct cairn_eh_bounds *bounds, const struct cairn_elf *file, uint64_t address,
-					 struct cairn_range *function)
+					 struct cairn_range *function, struct cairn_reach *reach)
 {
 	if (!bounds->loaded)
 		CAIRN_TRY(load(bounds, file));
 	const struct cairn_range *listed = cairn_ranges_find(&bounds->ranges, address);
 	*function = listed ? *listed : (struct cairn_range){ 0 };
+	cairn_ranges_clip(&bounds->ranges, address, reach);
 
-	size_t low = 0, high = bounds->table.size / TABLE_ENTRY_SIZE;
+	size_t count = bounds->table.size / TABLE_ENTRY_SIZE, low = 0, high = count;
 	while (low < high) {
 		size_t middle = low + (high - low) / 2;
 		if (table_address(bounds, middle * TABLE_ENTRY_SIZE) <= address)
@@ -120,10 +121,15 @@ struct cairn_error *cairn_eh_bounds_find(struct cairn_eh_bounds *bounds, const s
 		else
 			high = middle;
 	}
+	if (low < count)
+		cairn_reach_clip(reach, address, table_address(bounds, low * TABLE_ENTRY_SIZE));
 	if (low) {
+		cairn_reach_clip(reach, address, table_address(bounds, (low - 1) * TABLE_ENTRY_SIZE));
 		uint64_t entry = table_address(bounds, low * TABLE_ENTRY_SIZE - sizeof(int32_t));
 		Dwarf_Off offset = entry - bounds->frames.header.sh_addr;
 		read_entry(bounds, file, &offset, function);
+		cairn_reach_clip(reach, address, function->start);
+		cairn_reach_clip(reach, address, function->end);
 	}
 	if (address < function->start || address >= function->end)
 		*function = (struct cairn_range){ 0 };

@@ -13,8 +13,9 @@ struct cairn_eh_bounds {
 	cairn_ranges ranges; // every entry, for a file without that table
 };
 
-/** Set *@function to the function of @file that holds @address, or to an empty range. */
+/** Set *@function to the function of @file that holds @address, or to an empty range. Clips @reach. */
 CAIRN_MUST_USE struct cairn_error *cairn_eh_bounds_find(struct cairn_eh_bounds *bounds, const struct cairn_elf *file,
-							uint64_t address, struct cairn_range *function);
+							uint64_t address, struct cairn_range *function,
+							struct cairn_reach *reach);
 
 void cairn_eh_bounds_clear(struct cairn_eh_bounds *bounds);

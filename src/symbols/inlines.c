@@ -143,12 +143,16 @@ static struct cairn_error *place_at_address(struct cairn_inlines *inlines, struc
 }
 
 struct cairn_error *cairn_inlines_name(struct cairn_inlines *inlines, const struct cairn_naming *naming,
-				       uint64_t address, struct cairn_function function, uint32_t *frame)
+				       uint64_t address, struct cairn_function function, uint32_t *frame,
+				       struct cairn_reach *reach)
 {
 	struct cairn_profile *profile = naming->profile;
 	struct cairn_unit *unit;
 	uint32_t scope;
 	CAIRN_TRY(cairn_units_find(&inlines->units, address, &unit, &scope));
+	cairn_ranges_clip(&inlines->units.ranges, address, reach);
+	if (unit)
+		cairn_ranges_clip(&unit->ranges, address, reach);
 	cairn_ids *chain = &inlines->chain;
 	for (chain->count = 0; scope != CAIRN_NONE; scope = unit->scopes.items[scope].outer)
 		CAIRN_TRY(cairn_vec_push(chain, scope));

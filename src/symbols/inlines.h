@@ -19,9 +19,10 @@ struct cairn_inlines {
 /**
  * Set *@frame to the innermost frame at @address, which is in @function; that needs only its symbol, bounds, image
  * and flags. Without `inlines` there is one frame, and its line is that of the outermost inlined call.
+ * Clips @reach.
  */
 CAIRN_MUST_USE struct cairn_error *cairn_inlines_name(struct cairn_inlines *inlines, const struct cairn_naming *naming,
-						      uint64_t address, struct cairn_function function,
-						      uint32_t *frame);
+						      uint64_t address, struct cairn_function function, uint32_t *frame,
+						      struct cairn_reach *reach);
 
 void cairn_inlines_clear(struct cairn_inlines *inlines);

@@ -235,11 +235,12 @@ struct cairn_error *cairn_jit_name(struct cairn_jit *jit, const struct cairn_nam
 				   uint64_t time, uint32_t *frame, bool *stable)
 {
 	CAIRN_TRY(refresh(jit, time));
+	struct cairn_reach *reach = cairn_naming_open_reach(naming);
 	const struct cairn_jit_code *code = &jit->dumped;
-	const struct cairn_jit_piece *piece = cairn_jit_code_find(code, address, time, stable);
+	const struct cairn_jit_piece *piece = cairn_jit_code_find(code, address, time, stable, reach);
 	if (!piece) {
 		code = &jit->mapped;
-		piece = cairn_jit_code_find(code, address, time, stable);
+		piece = cairn_jit_code_find(code, address, time, stable, reach);
 	}
 	*stable &= !jit->live;
 	*frame = CAIRN_NONE;

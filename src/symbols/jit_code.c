@@ -42,14 +42,21 @@ struct cairn_error *cairn_jit_code_add(struct cairn_jit_code *code, const struct
 }
 
 const struct cairn_jit_piece *cairn_jit_code_find(const struct cairn_jit_code *code, uint64_t address, uint64_t time,
-						  bool *stable)
+						  bool *stable, struct cairn_reach *reach)
 {
 	const struct cairn_jit_piece *before = NULL, *after = NULL;
 	size_t seen = 0;
+	if (code->size_classes) {
+		// Only the pieces that touch this block are looked at.
+		cairn_reach_clip(reach, address, address >> SMALLEST_CLASS << SMALLEST_CLASS);
+		cairn_reach_clip(reach, address, ((address >> SMALLEST_CLASS) + 1) << SMALLEST_CLASS);
+	}
 	for (uint64_t classes = code->size_classes; classes; classes &= classes - 1) {
 		uint32_t link = cairn_map_get(&code->blocks, block_key(address, __builtin_ctzll(classes)));
 		for (; link != CAIRN_NONE; link = code->links.items[link].older) {
 			const struct cairn_jit_piece *piece = &code->pieces.items[code->links.items[link].piece];
+			cairn_reach_clip(reach, address, piece->start);
+			cairn_reach_clip(reach, address, piece->start + piece->size);
 			if (address - piece->start >= piece->size)
 				continue;
 			seen++;

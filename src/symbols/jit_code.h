@@ -3,6 +3,7 @@
 
 #include "base/cursor.h"
 #include "base/table.h"
+#include "symbols/ranges.h"
 
 struct cairn_jit_line {
 	uint64_t offset; // from the start of the code; the line lasts until the next one's
@@ -36,10 +37,10 @@ CAIRN_MUST_USE struct cairn_error *cairn_jit_code_add(struct cairn_jit_code *cod
 
 /**
  * The last piece added at @address no later than @time, or else the first one after it; NULL if there never was one.
- * Sets *@stable unless another time gives another piece.
+ * Sets *@stable unless another time gives another piece. Clips @reach.
  */
 const struct cairn_jit_piece *cairn_jit_code_find(const struct cairn_jit_code *code, uint64_t address, uint64_t time,
-						  bool *stable);
+						  bool *stable, struct cairn_reach *reach);
 
 /** The line of @piece that holds @address, or NULL. */
 const struct cairn_jit_line *cairn_jit_code_line(const struct cairn_jit_code *code, const struct cairn_jit_piece *piece,

@@ -179,7 +179,7 @@ static struct cairn_error *is_other_module(const char *name, const char *recorde
 }
 
 static struct cairn_error *name_in_module(struct cairn_kernel *kernel, const struct cairn_naming *naming,
-					  uint64_t address, uint64_t base, uint32_t *frame)
+					  uint64_t address, uint64_t base, uint32_t *frame, struct cairn_reach *reach)
 {
 	const struct cairn_image *image = &naming->profile->images.items[naming->image];
 	char name[NAME_MAX];
@@ -195,6 +195,7 @@ static struct cairn_error *name_in_module(struct cairn_kernel *kernel, const str
 
 	struct cairn_symbol symbol;
 	struct cairn_span owner;
+	cairn_ranges_clip(&kernel->symbols.ranges, address - base + listed_base, reach);
 	if (!cairn_kallsyms_find(&kernel->symbols, address - base + listed_base, &symbol, &owner) ||
 	    owner.length != strlen(name) || memcmp(owner.text, name, owner.length) != 0)
 		return NULL;
@@ -205,6 +206,7 @@ struct cairn_error *cairn_kernel_name(struct cairn_kernel *kernel, const struct 
 				      uint64_t base, uint32_t *frame)
 {
 	*frame = CAIRN_NONE;
+	struct cairn_reach *reach = cairn_naming_open_reach(naming);
 	bool in_module = naming->profile->images.items[naming->image].kind == CAIRN_IMAGE_MODULE;
 	CAIRN_TRY(load_vmlinux(kernel));
 	bool use_vmlinux = kernel->vmlinux && !in_module;
@@ -217,11 +219,12 @@ struct cairn_error *cairn_kernel_name(struct cairn_kernel *kernel, const struct 
 	if (!kernel->symbols.ranges.count)
 		return use_vmlinux ? NULL : cairn_naming_problem(naming, kernel->problem, kernel->remedy);
 	if (in_module)
-		return name_in_module(kernel, naming, address, base, frame);
+		return name_in_module(kernel, naming, address, base, frame, reach);
 
 	// Modules and BPF programs without a mapping of their own land here too; they do not move with the kernel.
 	struct cairn_symbol symbol;
 	struct cairn_span module;
+	cairn_ranges_clip(&kernel->symbols.ranges, address - kernel->shift, reach);
 	if (!cairn_kallsyms_find(&kernel->symbols, address - kernel->shift, &symbol, &module) ||
 	    (module.length && kernel->shift))
 		return NULL;

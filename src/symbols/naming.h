@@ -3,6 +3,7 @@
 
 #include "base/cursor.h"
 #include "profile/profile.h"
+#include "symbols/ranges.h"
 
 /** Where files are. A zeroed value searches this machine's usual places. Strings are borrowed. */
 struct cairn_search {
@@ -12,11 +13,6 @@ struct cairn_search {
 	const char *kallsyms; // a copy of the recorded kernel's /proc/kallsyms
 	bool foreign; // recorded on another operating system: this machine's own files are never used
 	bool debuginfod; // the user asked for the servers in DEBUGINFOD_URLS
-};
-
-/** How many bytes below and above an address are sure to get the same answer. */
-struct cairn_reach {
-	uint64_t below, above;
 };
 
 /**
@@ -30,6 +26,15 @@ struct cairn_naming {
 	bool lines; // give each frame its file and line
 	struct cairn_reach *reach; // NULL, or zeroed for the source to widen, which spares it most further requests
 };
+
+/** Widen the request's reach to everything, for each table consulted to clip. NULL if it has none or wants lines. */
+static inline struct cairn_reach *cairn_naming_open_reach(const struct cairn_naming *naming)
+{
+	if (!naming->reach || naming->lines)
+		return NULL;
+	*naming->reach = (struct cairn_reach){ UINT64_MAX, UINT64_MAX };
+	return naming->reach;
+}
 
 /** The frame, with no position, of the function called @symbol that covers @start up to @end. */
 CAIRN_MUST_USE struct cairn_error *cairn_naming_frame(const struct cairn_naming *naming, struct cairn_span symbol,

@@ -53,7 +53,8 @@ void cairn_ranges_link(cairn_ranges *ranges)
 		ranges->items[i].outer = first_reaching(ranges, i ? i - 1 : CAIRN_NONE, ranges->items[i].start);
 }
 
-struct cairn_range *cairn_ranges_find(const cairn_ranges *ranges, uint64_t address)
+/* How many ranges start at or before @address. */
+static size_t count_started(const cairn_ranges *ranges, uint64_t address)
 {
 	size_t low = 0, high = ranges->count;
 	while (low < high) {
@@ -63,6 +64,26 @@ struct cairn_range *cairn_ranges_find(const cairn_ranges *ranges, uint64_t addre
 		else
 			high = middle;
 	}
-	uint32_t index = first_reaching(ranges, low ? low - 1 : CAIRN_NONE, address);
+	return low;
+}
+
+struct cairn_range *cairn_ranges_find(const cairn_ranges *ranges, uint64_t address)
+{
+	size_t started = count_started(ranges, address);
+	uint32_t index = first_reaching(ranges, started ? started - 1 : CAIRN_NONE, address);
 	return index == CAIRN_NONE ? NULL : &ranges->items[index];
+}
+
+void cairn_ranges_clip(const cairn_ranges *ranges, uint64_t address, struct cairn_reach *reach)
+{
+	if (!reach)
+		return;
+	size_t started = count_started(ranges, address);
+	if (started < ranges->count)
+		cairn_reach_clip(reach, address, ranges->items[started].start);
+	for (uint32_t index = started ? started - 1 : CAIRN_NONE; index != CAIRN_NONE;
+	     index = ranges->items[index].outer) {
+		cairn_reach_clip(reach, address, ranges->items[index].start);
+		cairn_reach_clip(reach, address, ranges->items[index].end);
+	}
 }

@@ -26,3 +26,20 @@ void cairn_ranges_link(cairn_ranges *ranges);
 
 /** The last range that holds @address, or NULL. */
 struct cairn_range *cairn_ranges_find(const cairn_ranges *ranges, uint64_t address);
+
+/** How many bytes below and above an address are sure to get the same answer. */
+struct cairn_reach {
+	uint64_t below, above;
+};
+
+/** Stop @reach, which may be NULL, from crossing @edge: the first address of something, or the first after it. */
+static inline void cairn_reach_clip(struct cairn_reach *reach, uint64_t address, uint64_t edge)
+{
+	if (reach && edge <= address)
+		reach->below = CAIRN_MIN(reach->below, address - edge);
+	else if (reach)
+		reach->above = CAIRN_MIN(reach->above, edge - address - 1);
+}
+
+/** Clip @reach, which may be NULL, to the addresses that lie in just the same ranges as @address. */
+void cairn_ranges_clip(const cairn_ranges *ranges, uint64_t address, struct cairn_reach *reach);

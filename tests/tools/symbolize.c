@@ -2,6 +2,7 @@
  * Addresses in, names out: shows what src/symbols makes of a file, a kernel or generated code.
  * Each line of input is a hex address, and for generated code maybe a time. Each line of output has that address's
  * frames, innermost first and separated by tabs. The last line tells the image's problem, if it has one.
+ * Without --lines it fails if an address within the reach of the one before has other frames.
  */
 #include <getopt.h>
 #include <inttypes.h>
@@ -30,6 +31,7 @@ enum option_id {
 	MAPPINGS, // the input is the file offsets of mappings of this size
 	KERNEL,
 	MODULE, // where its text starts
+	COUNT, // end with how many requests the reach would not have spared
 	JIT,
 	PROCESS,
 	LIVE,
@@ -62,6 +64,7 @@ static const struct option options[OPTION_COUNT + 1] = {
 	[LIVE] = { "live" },
 	[JITDUMP] = { "jitdump", true },
 	[MONOTONIC] = { "monotonic" },
+	[COUNT] = { "count" },
 };
 
 struct tool {
@@ -71,6 +74,11 @@ struct tool {
 	struct cairn_binary *binary;
 	struct cairn_kernel *kernel;
 	struct cairn_jit *jit;
+	/* The last address that was not within the reach of an earlier one. */
+	uint64_t known_address;
+	struct cairn_reach known_reach;
+	uint32_t known_frame;
+	size_t known_count;
 };
 
 static void tool_clear(struct tool *tool)
@@ -140,10 +148,29 @@ static void print_frames(const struct tool *tool, uint32_t id)
 	}
 }
 
+static struct cairn_error *check_reach(struct tool *tool, uint64_t address, uint32_t frame, bool stable)
+{
+	uint64_t known = tool->known_address;
+	if (tool->known_count &&
+	    (address < known ? known - address <= tool->known_reach.below : address - known <= tool->known_reach.above))
+		return frame == tool->known_frame
+			       ? NULL
+			       : cairn_error_new(CAIRN_ERROR_DATA, "%" PRIx64 " reaches too far, to %" PRIx64, known,
+						 address);
+	if (stable) {
+		tool->known_address = address;
+		tool->known_reach = *tool->naming.reach;
+		tool->known_frame = frame;
+		tool->known_count++;
+	}
+	return NULL;
+}
+
 static struct cairn_error *answer(struct tool *tool, uint64_t address, uint64_t time)
 {
 	uint32_t frame = CAIRN_NONE;
 	bool stable = true;
+	*tool->naming.reach = (struct cairn_reach){ 0 };
 	if (tool->given[MAPPINGS] && tool->binary &&
 	    cairn_binary_mapped_address(tool->binary, address, number(tool, MAPPINGS), &address)) {
 		printf("%" PRIx64 "\n", address);
@@ -158,7 +185,7 @@ static struct cairn_error *answer(struct tool *tool, uint64_t address, uint64_t 
 		CAIRN_TRY(cairn_jit_name(tool->jit, &tool->naming, address, time, &frame, &stable));
 	print_frames(tool, frame);
 	puts(stable ? "" : " (for now)");
-	return NULL;
+	return check_reach(tool, address, frame, stable);
 }
 
 static struct cairn_error *run(struct tool *tool, const char *path)
@@ -172,6 +199,8 @@ static struct cairn_error *run(struct tool *tool, const char *path)
 		if (tool->given[LIVE])
 			fflush(stdout);
 	}
+	if (tool->given[COUNT])
+		printf("requests: %zu\n", tool->known_count);
 	const struct cairn_image *image = &tool->naming.profile->images.items[tool->naming.image];
 	if (image->problem)
 		printf("problem: %s%s%s\n", problems[image->problem], image->remedy ? ": " : "",
@@ -196,7 +225,8 @@ int main(int argc, char **argv)
 		.foreign = given[FOREIGN],
 		.debuginfod = given[DEBUGINFOD],
 	};
-	tool.naming = (struct cairn_naming){ .inlines = given[INLINES], .lines = given[LINES] };
+	struct cairn_reach reach;
+	tool.naming = (struct cairn_naming){ .reach = &reach, .inlines = given[INLINES], .lines = given[LINES] };
 	CAIRN_AUTO(cairn_error) err = run(&tool, optind < argc ? argv[optind] : "");
 	if (err)
 		fprintf(stderr, "symbolize: %s\n", err->message);
