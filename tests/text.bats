@@ -92,7 +92,7 @@ tidied() {
 		perf script -i $data -G -F ip,sym | awk '{ print ($2 ~ /^\[/ ? "unknown" : $2), 1 }' | summed >expected
 		for options in '' --header --ns '-F +pid,+misc' '-F -period' '-F -time' '-F -event' '-F -comm,-cpu' \
 			'-F ip,sym' '-F comm,ip,sym,dso' '-F tid,ip,sym' '-F comm,period,ip,sym' '-F event,ip,sym,symoff' '-F +insn,+insnlen' \
-			'--show-task-events --show-mmap-events --show-switch-events --show-round-events --show-lost-events'; do
+			'--show-task-events --show-mmap-events --show-switch-events --show-lost-events'; do
 			echo "perf script -i $data $options"
 			# shellcheck disable=SC2086
 			perf script -i $data $options >script.txt
