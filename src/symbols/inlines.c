@@ -65,14 +65,13 @@ static struct cairn_error *spell_symbol(struct cairn_inlines *inlines, struct ca
 	uint64_t copy;
 	struct cairn_symbol symbol;
 	CAIRN_TRY(cairn_units_copy(&inlines->units, unit, origin, &copy));
-	// Only Go has dots in its plain names, and no clones.
-	if (name && !linkage_name && strchr(name, '.') && !strchr(name, '<'))
-		cairn_text_add(&inlines->scratch, name, strlen(name));
-	else if (cairn_symtab_find(inlines->symbols, copy, &symbol) && symbol.start == copy)
+	// Go's names are whole already, and their dots do not start suffixes.
+	bool is_go = dwarf_srclang(&unit->die) == DW_LANG_Go;
+	if (!is_go && cairn_symtab_find(inlines->symbols, copy, &symbol) && symbol.start == copy)
 		cairn_spell_original(&inlines->scratch, symbol.name);
 	else if (linkage_name)
 		cairn_spell_linkage_name(&inlines->scratch, linkage_name);
-	else if (name && (cairn_unit_is_c(&unit->die) || dwarf_hasattr_integrate(origin, DW_AT_external)))
+	else if (name && (is_go || cairn_unit_is_c(&unit->die) || dwarf_hasattr_integrate(origin, DW_AT_external)))
 		cairn_text_add(&inlines->scratch, name, strlen(name));
 	else if (name) // GCC gives no linkage name to C++ functions that other files cannot call
 		return cairn_die_qualified_name(&inlines->parents, *origin, &inlines->scratch);
