@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "analysis/names.h"
+#include "profile/labels.h"
 
 struct range {
 	int64_t first, last;
@@ -161,11 +162,25 @@ static bool has_label(const struct cairn_profile *profile, uint32_t first, const
 	return false;
 }
 
+static bool is_below(const struct cairn_profile *profile, uint32_t first, const char *key, uint64_t least)
+{
+	for (uint32_t at = first; least && at != CAIRN_NONE; at = profile->labels.items[at].next) {
+		const struct cairn_label *label = &profile->labels.items[at];
+		if (label->text == CAIRN_NONE && strcmp(cairn_profile_text(profile, label->key), key) == 0)
+			return label->number < 0 || (uint64_t)label->number < least;
+	}
+	return false;
+}
+
 static bool attributes_pass(const struct cairn_filter *filter, const struct cairn_profile *profile,
 			    const struct cairn_attributes *attributes)
 {
 	if ((filter->kernel || filter->user) && !(filter->kernel && attributes->mode == CAIRN_MODE_KERNEL) &&
 	    !(filter->user && attributes->mode == CAIRN_MODE_USER))
+		return false;
+	if (is_below(profile, attributes->labels, CAIRN_LABEL_LOAD_LATENCY, filter->min_load_latency) ||
+	    is_below(profile, attributes->labels, CAIRN_LABEL_OP_LATENCY, filter->min_op_latency) ||
+	    is_below(profile, attributes->labels, CAIRN_LABEL_MMIO, filter->mmio))
 		return false;
 	CAIRN_VEC_EACH(label, &filter->labels) {
 		bool found = false;

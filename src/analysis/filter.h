@@ -16,6 +16,9 @@ struct cairn_filter {
 	cairn_texts focus, ignore; // extended regular expressions on the names of frames, hidden ones included
 	const char *time; // "FROM,TO" in seconds from the start, TO exclusive; either may be empty
 	bool kernel, user;
+	/* On the labels of profile/labels.h; a sample without the label passes. */
+	uint64_t min_load_latency, min_op_latency;
+	bool mmio;
 	bool idle; // keep samples in CAIRN_STATE_IDLE
 	const bool *only; // a flag for each sample of the profile, for whatever else the caller wants; or NULL
 };

@@ -10,6 +10,12 @@ struct cairn_load_options {
 	bool no_inline; // the caller will not show inlined calls, so a reader may save the work of finding them
 	struct cairn_search search;
 	struct cairn_watcher watcher; // `tick` may be NULL
+	bool live; // the watcher shows samples as they come, so those of a pipe must not be held back to sort them
+
+	/* What a hwpmc log leaves out. Strings are borrowed. */
+	const char *kernel_dir; // of a kernel and modules logged by bare name; NULL for /boot/kernel
+	const char *const *event_names; // each "NUMBER=NAME"
+	size_t event_name_count;
 };
 
 /** Load the files at @paths ("-" is standard input) and add them together. */

@@ -59,6 +59,7 @@ struct cairn_error *cairn_ingest_map(struct cairn_ingest *ingest, const struct c
 	struct cairn_region region = {
 		.start = map->start,
 		.end = map->end,
+		.end_is_guess = map->end_is_guess,
 		.offset = map->offset,
 		.address = map->address,
 		.born = map->time,

@@ -26,6 +26,7 @@ struct cairn_ingest_options {
 	struct cairn_search search; // copied; its strings must outlive the ingest
 	bool live; // the processes run on this machine right now
 	bool monotonic; // times are those of CLOCK_MONOTONIC
+	bool reports_process_exits; // so a process outlives all the threads that the source has named
 	/** Optional: the source's own name for a run-time address that no file names, or NULL. */
 	const char *(*own_name)(void *context, int32_t pid, uint64_t address, bool in_kernel);
 	void *context;
@@ -56,6 +57,7 @@ struct cairn_map_event {
 	uint64_t time;
 	int32_t pid; // or CAIRN_KERNEL_PID
 	uint64_t start, end; // replaces whatever it overlaps
+	bool end_is_guess; // only a limit: it ends sooner where another mapping begins, now or later
 	struct cairn_ingest_image *image; // NULL for generated code
 	uint64_t offset; // in the file, of `start`
 	bool has_address; // the source knows `address`, so the offset is not needed to find it
@@ -65,6 +67,9 @@ struct cairn_map_event {
 CAIRN_MUST_USE struct cairn_error *cairn_ingest_map(struct cairn_ingest *ingest, const struct cairn_map_event *map);
 CAIRN_MUST_USE struct cairn_error *cairn_ingest_unmap(struct cairn_ingest *ingest, uint64_t time, int32_t pid,
 						      uint64_t start, uint64_t end);
+
+/** Whether @address was mapped in @pid, or for CAIRN_KERNEL_PID in the kernel, at @time. */
+bool cairn_ingest_is_mapped(struct cairn_ingest *ingest, uint64_t time, int32_t pid, uint64_t address);
 
 /** The process describes its generated code in the jitdump at @path. */
 CAIRN_MUST_USE struct cairn_error *cairn_ingest_jitdump(struct cairn_ingest *ingest, uint64_t time, int32_t pid,

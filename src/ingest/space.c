@@ -40,6 +40,10 @@ static struct cairn_error *vacate(struct cairn_space *space, uint64_t time, uint
 {
 	space->changed = CAIRN_MAX(space->changed, time);
 	space->changes++;
+	size_t across = first_after(space, end);
+	if (across < space->live.count && space->live.items[across].start < end &&
+	    space->live.items[across].end_is_guess)
+		end = space->live.items[across].end;
 	CAIRN_TRY(split(space, start));
 	CAIRN_TRY(split(space, end));
 	size_t kept = first_after(space, start), last = first_after(space, end);
@@ -73,7 +77,11 @@ struct cairn_error *cairn_space_map(struct cairn_space *space, const struct cair
 		return NULL;
 
 	struct cairn_region added = *region;
-	CAIRN_TRY(vacate(space, region->born, region->start, region->end, &added.died));
+	size_t next = first_after(space, region->start);
+	next += next < space->live.count && space->live.items[next].start <= region->start;
+	if (region->end_is_guess && next < space->live.count)
+		added.end = CAIRN_MIN(added.end, space->live.items[next].start);
+	CAIRN_TRY(vacate(space, region->born, region->start, added.end, &added.died));
 	if (added.died) // reported late, after its successor
 		return cairn_vec_push(&space->retired, added);
 	return insert(space, first_after(space, region->start), added);

@@ -17,6 +17,7 @@ struct cairn_region {
 	uint64_t offset, address; // of `start`, in the file and in the image's own terms
 	uint64_t born, died; // `died` is set only once it is retired
 	struct cairn_ingest_image *image; // NULL for generated code
+	bool end_is_guess; // it cannot reach past another region, or past a range that is unmapped
 	enum cairn_placement placement;
 	uint32_t epoch; // in which it was made ready for lookups, with these known locations:
 	struct cairn_known *known;

@@ -63,6 +63,14 @@ struct cairn_error *cairn_process_at(struct cairn_ingest *ingest, int32_t pid, u
 	return *out ? NULL : add_process(ingest, pid, 0, out);
 }
 
+bool cairn_ingest_is_mapped(struct cairn_ingest *ingest, uint64_t time, int32_t pid, uint64_t address)
+{
+	if (pid == CAIRN_KERNEL_PID)
+		return cairn_space_find(&ingest->kernel_space, address, time);
+	struct cairn_live_process *process = find_process(ingest, pid, time);
+	return process && cairn_space_find(&process->space, address, time);
+}
+
 static struct cairn_live_thread *find_thread(struct cairn_live_process *process, int32_t tid)
 {
 	uint32_t index = cairn_map_get(&process->thread_index, (uint32_t)tid);
@@ -188,7 +196,8 @@ void cairn_ingest_exit(struct cairn_ingest *ingest, uint64_t time, struct cairn_
 	// The first thread may end before the others, and the source may not have announced them all.
 	const struct cairn_live_thread *first = find_thread(process, task.pid);
 	bool first_ended = task.tid == task.pid || !first || first->died;
-	if (task.tid == CAIRN_NO_PID || (first_ended && !process->running_threads))
+	if (task.tid == CAIRN_NO_PID ||
+	    (first_ended && !process->running_threads && !ingest->options.reports_process_exits))
 		process->died = CAIRN_MAX(time, 1);
 }
 

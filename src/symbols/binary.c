@@ -83,6 +83,11 @@ const char *cairn_binary_build_id(const struct cairn_binary *binary)
 	return binary->file->build_id;
 }
 
+const struct cairn_elf *cairn_binary_file(const struct cairn_binary *binary)
+{
+	return binary->file;
+}
+
 Elf *cairn_binary_elf(struct cairn_binary *binary)
 {
 	return binary->file->elf;

@@ -6,6 +6,7 @@
 #include "symbols/naming.h"
 
 struct cairn_binary;
+struct cairn_elf;
 
 /** What the recording says about a file. Zero, or NULL, stands for anything that it does not say. */
 struct cairn_binary_request {
@@ -37,6 +38,9 @@ const char *cairn_binary_build_id(const struct cairn_binary *binary);
 
 /** The file itself, for its headers, code and .eh_frame. Borrowed. */
 Elf *cairn_binary_elf(struct cairn_binary *binary);
+
+/** The same with its sections laid out. Borrowed. */
+const struct cairn_elf *cairn_binary_file(const struct cairn_binary *binary);
 
 /** The rules in .debug_frame of the file or its debug file, or NULL. Borrowed. */
 Dwarf_CFI *cairn_binary_debug_frame(struct cairn_binary *binary);

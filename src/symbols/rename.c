@@ -1,6 +1,7 @@
 #include "symbols/rename.h"
 
 #include "symbols/binary.h"
+#include "symbols/freebsd.h"
 #include "symbols/jit.h"
 #include "symbols/kernel.h"
 
@@ -13,6 +14,8 @@ struct renamer {
 	struct cairn_binary *binary;
 	struct cairn_jit *jit;
 	uint64_t base; // of a Linux kernel or module
+	bool is_freebsd, has_layout;
+	struct cairn_freebsd_layout layout; // of the binary
 };
 
 static void close_image(struct renamer *renamer)
@@ -89,7 +92,27 @@ static struct cairn_error *open_binary(struct renamer *renamer)
 	request.recorded_unix_ns =
 		profile->start_unix_ns && image->problem != CAIRN_IMAGE_STALE ? profile->start_unix_ns : 1;
 	enum cairn_image_problem problem;
-	return cairn_binary_open(renamer->search, &request, &renamer->binary, &problem);
+	CAIRN_TRY(cairn_binary_open(renamer->search, &request, &renamer->binary, &problem));
+	renamer->has_layout =
+		renamer->is_freebsd && renamer->binary && cairn_freebsd_layout(renamer->binary, &renamer->layout);
+	return NULL;
+}
+
+/* The ELF address at the start of @mapping. FreeBSD logs no file offsets, so there they count from the logged start. */
+static bool mapped_address(const struct renamer *renamer, const struct cairn_mapping *mapping, uint64_t *address)
+{
+	const struct cairn_profile *profile = renamer->naming.profile;
+	if (!renamer->is_freebsd)
+		return cairn_binary_mapped_address(renamer->binary, mapping->offset, mapping->end - mapping->start,
+						   address);
+	uint64_t page_size = strtoul(cairn_profile_fact(profile, CAIRN_FACT_PAGE_SIZE) ?: "", NULL, 10), first;
+	if (!renamer->has_layout ||
+	    !cairn_freebsd_mapped_address(&renamer->layout, profile->images.items[mapping->image].kind,
+					  mapping->start - mapping->offset, page_size ?: CAIRN_FREEBSD_PAGE_SIZE,
+					  &first))
+		return false;
+	*address = first + mapping->offset;
+	return true;
 }
 
 /* Turn a file offset into an ELF address. */
@@ -98,8 +121,7 @@ static bool place_offset(const struct renamer *renamer, struct cairn_location *l
 	CAIRN_VEC_EACH(mapping, &renamer->naming.profile->mappings) {
 		uint64_t size = mapping->end - mapping->start, address;
 		uint64_t inside = location->address - !!(location->flags & CAIRN_LOCATION_RETURN) - mapping->offset;
-		if (mapping->image == location->image && inside < size &&
-		    cairn_binary_mapped_address(renamer->binary, mapping->offset, size, &address)) {
+		if (mapping->image == location->image && inside < size && mapped_address(renamer, mapping, &address)) {
 			location->address += address - mapping->offset;
 			location->flags &= ~CAIRN_LOCATION_OFFSET;
 			return true;
@@ -164,8 +186,7 @@ static struct cairn_error *rename_image(struct renamer *renamer, const uint64_t 
 		profile->images.items[id] = before; // what was said while recording knew more, such as the runtime
 	CAIRN_VEC_EACH(mapping, &profile->mappings) {
 		if (had_offsets && renamer->binary && mapping->image == id)
-			cairn_binary_mapped_address(renamer->binary, mapping->offset, mapping->end - mapping->start,
-						    &mapping->address);
+			mapped_address(renamer, mapping, &mapping->address);
 	}
 	return NULL;
 }
@@ -191,6 +212,7 @@ struct cairn_error *cairn_name_unnamed(struct cairn_profile *profile, const stru
 	const char *os = cairn_profile_fact(profile, CAIRN_FACT_OS);
 	own_search.foreign |= os && strcmp(os, "Linux") != 0;
 	CAIRN_SCOPED(renamer) renamer = { { profile, .inlines = true, .lines = true }, &own_search, changed };
+	renamer.is_freebsd = os && strcmp(os, "FreeBSD") == 0;
 	for (size_t first = 0, next = 0; first < keys.count; first = next) {
 		while (next < keys.count && keys.items[next] >> 32 == keys.items[first] >> 32)
 			next++;
