@@ -76,7 +76,8 @@ static struct cairn_error *run_calltree(struct cli_call *call)
 static struct cairn_error *run_callgraph(struct cli_call *call)
 {
 	const struct settings *settings = call->settings;
-	return cli_run_view(call, &(struct cli_view_plan){ &settings->view, .draw = draw_callgraph });
+	return cli_run_view(call,
+			    &(struct cli_view_plan){ &settings->view, .ends_blank = true, .draw = draw_callgraph });
 }
 
 static struct cairn_error *run_function(struct cli_call *call)

@@ -111,7 +111,8 @@ static struct cairn_error *draw_events(struct showing *showing)
 		return cairn_error_new(CAIRN_ERROR_USAGE, "this output holds one event, but -e names %zu",
 				       showing->events.count);
 	CAIRN_VEC_EACH(event, &showing->events) {
-		if (event != showing->events.items && !showing->plan->settings->json && showing->page.out)
+		if (event != showing->events.items && !showing->plan->settings->json && !showing->plan->ends_blank &&
+		    showing->page.out)
 			cairn_page_end_line(&showing->page);
 		CAIRN_TRY(draw_event(showing, *event));
 	}
