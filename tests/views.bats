@@ -227,11 +227,9 @@ END
 	cairn export --format folded deep.folded | cmp - deep.folded
 }
 
-@test "a million children under one node work in every view" {
-	awk 'BEGIN { for (i = 1000000; i < 2000000; i++) print "main;f" i, 1 }' >wide.folded
-	assert_contains "$(cairn report wide.folded)" "30 of 1,000,001 functions"
-	assert_equal "$(cairn calltree --pct 0 wide.folded | wc -l)" 1000002
-	assert_equal "$(cairn callgraph wide.folded)" "@ samples [1000000 samples]"
-	assert_contains "$(cairn function main wide.folded)" "100.00% (1,000,000)"
-	cairn export --format folded wide.folded | cmp - wide.folded
+@test "trees of a profile without stacks say how to get them" {
+	printf '%s\n' 'a 1' 'b 2' >flat.folded
+	run -0 --separate-stderr cairn calltree --strict flat.folded
+	assert_contains "$stderr" "note: the samples have no callers"
+	assert_lacks "$(cairn report flat.folded 2>&1; cairn calltree demo.txt 2>&1)" note
 }

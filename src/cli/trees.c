@@ -70,14 +70,15 @@ static struct cairn_error *draw_function(const struct cli_view *view)
 static struct cairn_error *run_calltree(struct cli_call *call)
 {
 	const struct settings *settings = call->settings;
-	return cli_run_view(call, &(struct cli_view_plan){ &settings->view, .draw = draw_calltree });
+	return cli_run_view(call,
+			    &(struct cli_view_plan){ &settings->view, .shows_callers = true, .draw = draw_calltree });
 }
 
 static struct cairn_error *run_callgraph(struct cli_call *call)
 {
 	const struct settings *settings = call->settings;
-	return cli_run_view(call,
-			    &(struct cli_view_plan){ &settings->view, .ends_blank = true, .draw = draw_callgraph });
+	return cli_run_view(call, &(struct cli_view_plan){ &settings->view, .ends_blank = true, .shows_callers = true,
+							   .draw = draw_callgraph });
 }
 
 static struct cairn_error *run_function(struct cli_call *call)
@@ -86,7 +87,8 @@ static struct cairn_error *run_function(struct cli_call *call)
 	settings->function = call->operands[0];
 	if (!settings->function || !*settings->function)
 		return cairn_error_new(CAIRN_ERROR_USAGE, "name a function: cairn function NAME [FILE...]");
-	return cli_run_view(call, &(struct cli_view_plan){ &settings->view, .first_file = 1, .draw = draw_function });
+	return cli_run_view(call, &(struct cli_view_plan){ &settings->view, .first_file = 1, .shows_callers = true,
+							   .draw = draw_function });
 }
 
 const struct cli_command cli_calltree = {

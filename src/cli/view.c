@@ -61,6 +61,19 @@ static struct cairn_error *note_other_events(struct showing *showing)
 	return keep_remark(showing, &showing->notes);
 }
 
+static struct cairn_error *note_missing_callers(struct showing *showing)
+{
+	const struct cairn_profile *profile = showing->display.profile;
+	if (!showing->plan->shows_callers || !profile->samples.count)
+		return NULL;
+	for (size_t node = 1; node < profile->stacks.nodes.count; node++)
+		if (profile->stacks.nodes.items[node].parent != CAIRN_ROOT)
+			return NULL;
+	cairn_text_printf(&showing->remark,
+			  "the samples have no callers: record them with `cairn record` or `perf record -g`");
+	return keep_remark(showing, &showing->notes);
+}
+
 static struct cairn_error *collect_remarks(struct showing *showing, const struct cairn_selection *selection,
 					   const struct cairn_quality *quality)
 {
@@ -127,6 +140,7 @@ struct cairn_error *cli_show_profile(struct cli_call *call, const struct cli_vie
 	CAIRN_TRY(cairn_filter_events(&settings->filter, profile, plan->all_events, &showing.events));
 	CAIRN_TRY(cairn_display_init(&showing.display, profile, &settings->shape));
 	CAIRN_TRY(note_other_events(&showing));
+	CAIRN_TRY(note_missing_callers(&showing));
 	if (!plan->no_output) {
 		CAIRN_TRY(cairn_output_open(&showing.output, settings->output));
 		showing.page = (struct cairn_page){ showing.output.file, cli_style(showing.output.file) };

@@ -62,6 +62,7 @@ struct cli_view_plan {
 	bool all_events; // draw once, from a selection of CAIRN_ALL_EVENTS; else once for each event of -e
 	bool one_event; // refuse several in -e
 	bool no_output; // the command writes its own files
+	bool shows_callers; // so a profile without any deserves a note
 	bool ends_blank; // the drawing ends with an empty line, so none is put between events
 	struct cairn_error *(*draw)(const struct cli_view *view);
 };
