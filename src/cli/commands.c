@@ -1,6 +1,7 @@
 #include "analysis/names.h"
 #include "cli/command.h"
 
+extern const struct cli_command cli_record;
 extern const struct cli_command cli_report;
 extern const struct cli_command cli_calltree;
 extern const struct cli_command cli_callgraph;
@@ -11,6 +12,7 @@ extern const struct cli_command cli_help;
 
 // clang-format off
 const struct cli_command *const cli_commands[] = {
+	&cli_record,
 	&cli_report,
 	&cli_calltree,
 	&cli_callgraph,

@@ -110,11 +110,15 @@ struct cairn_raw_sample {
 	size_t chain_length;
 	bool truncated; // the chain is known not to reach the thread's entry
 	const struct cairn_thread_snapshot *snapshot; // if not NULL, unwinding it replaces the chain's user part
+	const char *root; // if not NULL, a marker such as CAIRN_NO_STACK to put above the outermost frame
 	const char *leaf; // if not NULL, a marker such as CAIRN_BLOCKED to put inside the innermost frame
 };
 
 CAIRN_MUST_USE struct cairn_error *cairn_ingest_sample(struct cairn_ingest *ingest,
 						       const struct cairn_raw_sample *sample);
+
+/** Replace the snapshot of @sample, if it has one, by the chain that it gives. That lasts until the next unwinding. */
+CAIRN_MUST_USE struct cairn_error *cairn_ingest_unwind(struct cairn_ingest *ingest, struct cairn_raw_sample *sample);
 
 /** Call at the end of the input: sorts the samples if some came late. */
 CAIRN_MUST_USE struct cairn_error *cairn_ingest_finish(struct cairn_ingest *ingest);

@@ -75,6 +75,17 @@ static struct cairn_error *unwind(struct cairn_sighting *sighting, struct cairn_
 	return NULL;
 }
 
+struct cairn_error *cairn_ingest_unwind(struct cairn_ingest *ingest, struct cairn_raw_sample *sample)
+{
+	if (!sample->snapshot)
+		return NULL;
+	struct cairn_sighting sighting = { .ingest = ingest, .time = sample->time ? sample->time : UINT64_MAX };
+	CAIRN_TRY(cairn_process_at(ingest, sample->task.pid, sighting.time, &sighting.process));
+	CAIRN_TRY(unwind(&sighting, sample));
+	sample->snapshot = NULL;
+	return NULL;
+}
+
 static struct cairn_error *make_stack(struct cairn_sighting *sighting, struct cairn_live_thread *thread,
 				      struct cairn_raw_sample sample, uint32_t *stack)
 {
@@ -84,6 +95,10 @@ static struct cairn_error *make_stack(struct cairn_sighting *sighting, struct ca
 		CAIRN_TRY(unwind(sighting, &sample));
 
 	uint32_t root = CAIRN_ROOT, location;
+	if (sample.root) {
+		CAIRN_TRY(cairn_profile_marker(profile, sample.root, &location));
+		CAIRN_TRY(cairn_stacks_push(&profile->stacks, &root, location));
+	}
 	if (sample.truncated) {
 		if (ingest->truncated == CAIRN_NONE)
 			CAIRN_TRY(cairn_profile_marker(profile, CAIRN_TRUNCATED, &ingest->truncated));

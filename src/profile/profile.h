@@ -118,6 +118,8 @@ CAIRN_MUST_USE struct cairn_error *cairn_profile_unnamed_frame(struct cairn_prof
 #define CAIRN_TRUNCATED "[truncated]" // the outermost frame of a stack that does not reach its thread's entry
 #define CAIRN_BLOCKED "[blocked]"
 #define CAIRN_RUNNABLE "[runnable]"
+#define CAIRN_NO_STACK "[no stack]" // the only frame above a stretch of wall time whose stack was not seen
+#define CAIRN_RUNNING "[running]" // ends such a stretch where it was not a wait
 
 /** The location of a frame that is not code, such as CAIRN_TRUNCATED. */
 CAIRN_MUST_USE struct cairn_error *cairn_profile_marker(struct cairn_profile *profile, const char *name,
