@@ -1,3 +1,5 @@
+#include <sys/utsname.h>
+
 #include "formats/load.h"
 #include "formats/native/chunk.h"
 #include "formats/native/column.h"
@@ -6,6 +8,7 @@
 #include "support/arbitrary.h"
 #include "support/check.h"
 #include "support/describe.h"
+#include "symbols/jit.h"
 
 static const struct cairn_load_options by_address = { .detail = CAIRN_DETAIL_ADDRESS };
 
@@ -280,6 +283,44 @@ TEST(late_samples_are_put_in_order)
 		assert_int_equal(loaded->samples.items[i].time, 10 * (i + 1));
 }
 
+/* Whether JIT code that was recorded without a name on @host gets the one in this process's perf map. */
+static bool is_named_late(const char *host, const char *map_path)
+{
+	CAIRN_AUTO(cairn_profile) profile = NULL;
+	assert_ok(cairn_profile_new(&profile));
+	assert_ok(cairn_profile_set_fact(profile, CAIRN_FACT_HOST, host));
+	struct cairn_location location = { .address = 0x1004, .flags = CAIRN_LOCATION_HAS_ADDRESS };
+	assert_ok(cairn_profile_image(profile, map_path, NULL, CAIRN_IMAGE_JIT, &location.image));
+	assert_ok(cairn_profile_unnamed_frame(profile, location.image, &location.frame));
+	profile->images.items[location.image].problem = CAIRN_IMAGE_NO_SYMBOLS;
+	struct cairn_sample sample = { .thread = CAIRN_NONE };
+	assert_ok(cairn_vec_push(&profile->locations, location));
+	assert_ok(cairn_stacks_push(&profile->stacks, &sample.stack, 0));
+	assert_ok(cairn_profile_event(profile, "cycles", "count", 0, &sample.event));
+	assert_ok(cairn_profile_add_sample(profile, &sample));
+	CAIRN_SCOPED(memory_file) file = { 0 };
+	memory_file_open(&file);
+	assert_ok(cairn_native_finish(file.writer, profile));
+	CAIRN_AUTO(cairn_profile) loaded = load(&file, file.size);
+	return cairn_strings_find(&loaded->strings, "Late.run") != CAIRN_NONE;
+}
+
+TEST(a_late_perf_map_is_used_only_on_the_recording_host)
+{
+	char path[64];
+	snprintf(path, sizeof(path), CAIRN_JIT_PATH_FORMAT, getpid());
+	FILE *map = fopen(path, "w");
+	assert_non_null(map);
+	fputs("1000 10 Late.run\n", map);
+	fclose(map);
+	struct utsname here;
+	assert_int_equal(uname(&here), 0);
+	bool named_here = is_named_late(here.nodename, path), named_elsewhere = is_named_late("not this host", path);
+	unlink(path);
+	assert_true(named_here);
+	assert_false(named_elsewhere);
+}
+
 /* Load a file whose one chunk has good checksums and holds @content. */
 static struct cairn_error *load_content(const void *content, size_t size)
 {
@@ -372,6 +413,7 @@ int main(void)
 		cmocka_unit_test(a_full_disk_is_an_error_and_keeps_what_fitted),
 		cmocka_unit_test(long_recordings_span_chunks_and_segments),
 		cmocka_unit_test(late_samples_are_put_in_order),
+		cmocka_unit_test(a_late_perf_map_is_used_only_on_the_recording_host),
 		cmocka_unit_test(impossible_rows_are_refused_by_name),
 		cmocka_unit_test(what_a_later_minor_version_adds_is_ignored),
 		cmocka_unit_test(changed_content_gives_an_error_or_a_sound_profile),

@@ -193,6 +193,51 @@ TEST(broken_references_are_refused_with_their_place)
 	}
 }
 
+TEST(a_long_string_table_may_come_first)
+{
+	CAIRN_AUTO_VEC cairn_bytes file = { 0 };
+	put_bytes(&file, STRING, "", 0);
+	while (file.count < 2 * CAIRN_DETECT_SIZE)
+		put_bytes(&file, STRING, "name", 4);
+	MESSAGE(&file, SAMPLE_TYPE, 1, 1, 2, 1);
+	MESSAGE(&file, SAMPLE, 2, 5);
+	CAIRN_AUTO(cairn_profile) profile = NULL;
+	assert_ok(cairn_load_memory(file.items, file.count, &by_address, &profile));
+	assert_int_equal(profile->total_magnitude, 5);
+}
+
+static int64_t event_weight(const struct cairn_profile *profile, size_t event)
+{
+	int64_t sum = 0;
+	CAIRN_VEC_EACH(sample, &profile->samples)
+		sum += sample->event == event ? sample->weight : 0;
+	return sum;
+}
+
+TEST(any_changed_byte_gives_an_error_or_a_sound_profile)
+{
+	CAIRN_AUTO_VEC cairn_bytes file = { 0 };
+	make_example(&file);
+	size_t loaded = 0;
+	for (size_t bit = 0; bit < 8 * file.count; bit++) {
+		file.items[bit / 8] ^= 1 << bit % 8;
+		CAIRN_AUTO(cairn_profile) profile = NULL;
+		CAIRN_AUTO(cairn_error) err = cairn_load_memory(file.items, file.count, &by_address, &profile);
+		file.items[bit / 8] ^= 1 << bit % 8;
+		if (err)
+			continue;
+		CAIRN_AUTO(cairn_profile) again = round_trip(profile);
+		for (size_t event = 0; event < profile->events.count; event++) {
+			bool kept = !event_weight(profile, event);
+			for (size_t other = 0; other < again->events.count; other++)
+				kept |= event_weight(again, other) == event_weight(profile, event);
+			assert_true(kept);
+		}
+		loaded++;
+	}
+	assert_in_range(loaded, file.count, 7 * file.count);
+}
+
 TEST(text_is_not_taken_for_pprof)
 {
 	static const char *const texts[] = { "\n\nmain;work 12\n", "\n\n\n\n\n\n\n\n\n\n\n\n\n\n\nmain 1\n",
@@ -260,6 +305,8 @@ int main(void)
 		cmocka_unit_test(every_field_is_read_and_written_again),
 		cmocka_unit_test(a_cut_file_says_so),
 		cmocka_unit_test(broken_references_are_refused_with_their_place),
+		cmocka_unit_test(a_long_string_table_may_come_first),
+		cmocka_unit_test(any_changed_byte_gives_an_error_or_a_sound_profile),
 		cmocka_unit_test(text_is_not_taken_for_pprof),
 		cmocka_unit_test(a_round_trip_keeps_each_weight_with_its_stack_and_thread),
 	};

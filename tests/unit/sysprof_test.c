@@ -280,6 +280,24 @@ TEST(damage_is_refused_with_its_place)
 	assert_error(load(&capture, capture.size, &profile), "the capture has version 2");
 }
 
+TEST(any_changed_byte_gives_an_error_or_a_sound_profile)
+{
+	struct capture capture;
+	make_example(&capture, false);
+	size_t refused = 0;
+	for (size_t at = 0; at < capture.size; at++) {
+		capture.bytes[at] ^= 0x88;
+		CAIRN_AUTO(cairn_profile) profile = NULL;
+		CAIRN_AUTO(cairn_error) err = load(&capture, capture.size, &profile);
+		capture.bytes[at] ^= 0x88;
+		CAIRN_SCOPED(cairn_text) text = { 0 };
+		if (!err)
+			list_samples(profile, &text); // follows every id
+		refused += err != NULL;
+	}
+	assert_in_range(refused, 1, capture.size / 10);
+}
+
 static __attribute__((noinline)) int code_in_this_program(void)
 {
 	return 0;
@@ -327,6 +345,7 @@ int main(void)
 		cmocka_unit_test(both_byte_orders_give_the_same_named_stacks),
 		cmocka_unit_test(a_cut_at_any_byte_keeps_the_whole_frames),
 		cmocka_unit_test(damage_is_refused_with_its_place),
+		cmocka_unit_test(any_changed_byte_gives_an_error_or_a_sound_profile),
 		cmocka_unit_test(overlays_lead_to_the_files_of_a_container),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);

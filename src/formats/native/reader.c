@@ -2,6 +2,7 @@
 #include "formats/native/native.h"
 
 #include <inttypes.h>
+#include <sys/utsname.h>
 
 #include "formats/native/chunk.h"
 #include "formats/native/content.h"
@@ -60,31 +61,50 @@ static struct cairn_error *restore_time_order(struct cairn_profile *profile)
 	return NULL;
 }
 
-static bool lacks_jit_names(const struct cairn_profile *profile)
+/* Some runtimes write their perf map only as they exit. On another host, a map of that name is a stranger's. */
+static bool may_have_late_jit_names(const struct cairn_profile *profile)
 {
+	struct utsname here;
+	CAIRN_VEC_EACH(fact, &profile->facts)
+		if (strcmp(cairn_profile_text(profile, fact->key), CAIRN_FACT_HOST) == 0 &&
+		    (uname(&here) != 0 || strcmp(cairn_profile_text(profile, fact->value), here.nodename) != 0))
+			return false;
 	CAIRN_VEC_EACH(image, &profile->images)
 		if (image->kind == CAIRN_IMAGE_JIT && image->problem != CAIRN_IMAGE_FINE)
 			return true;
 	return false;
 }
 
-/* Unless the user points at files, a report must not depend on the machine that it is made on. */
-static bool should_name(const struct cairn_profile *stored, const struct cairn_search *search)
+/* Naming passes over locations without an address, so all but those of JIT code lack theirs meanwhile. */
+static struct cairn_error *name_jit_code(struct cairn_profile *profile, const struct cairn_search *search)
 {
-	return search->sysroot || search->debug_dir_count || search->kallsyms || search->debuginfod ||
-	       lacks_jit_names(stored);
+	CAIRN_AUTO_VEC cairn_ids others = { 0 };
+	CAIRN_VEC_EACH(location, &profile->locations) {
+		if (!(location->flags & CAIRN_LOCATION_HAS_ADDRESS) || location->image == CAIRN_NONE ||
+		    profile->images.items[location->image].kind == CAIRN_IMAGE_JIT)
+			continue;
+		CAIRN_TRY(cairn_vec_push(&others, location - profile->locations.items));
+		location->flags &= ~CAIRN_LOCATION_HAS_ADDRESS;
+	}
+	CAIRN_TRY(cairn_name_unnamed(profile, search, NULL));
+	CAIRN_VEC_EACH(id, &others)
+		profile->locations.items[*id].flags |= CAIRN_LOCATION_HAS_ADDRESS;
+	return NULL;
 }
 
+/* Unless the user points at files, a report must not depend on what is installed where it is made. */
 static struct cairn_error *add_to_profile(const struct cairn_import *import, const struct cairn_profile *stored)
 {
+	const struct cairn_search *search = &import->options->search;
 	struct cairn_merge_options wanted = { .detail = import->options->detail };
-	if (!should_name(stored, &import->options->search))
+	bool asked = search->sysroot || search->debug_dir_count || search->kallsyms || search->debuginfod;
+	if (!asked && !may_have_late_jit_names(stored))
 		return cairn_profile_merge(import->profile, stored, &wanted);
 
 	CAIRN_AUTO(cairn_profile) named = NULL;
 	CAIRN_TRY(cairn_profile_new(&named));
 	CAIRN_TRY(cairn_profile_merge(named, stored, &(struct cairn_merge_options){ .detail = CAIRN_DETAIL_ADDRESS }));
-	CAIRN_TRY(cairn_name_unnamed(named, &import->options->search, NULL));
+	CAIRN_TRY(asked ? cairn_name_unnamed(named, search, NULL) : name_jit_code(named, search));
 	return cairn_profile_merge(import->profile, named, &wanted);
 }
 

@@ -48,12 +48,17 @@ static bool next_field(struct cairn_cursor *cur, struct field *field)
 /* Text can pass for a run of fields, but never has the control characters that tag their members. */
 bool cairn_pprof_detect(const uint8_t *head, size_t size)
 {
-	bool has_tags = false;
+	bool has_tags = false, after_empty_string = false;
 	for (struct cairn_cursor cur = { .data = head, .size = size }; cairn_cursor_left(&cur);) {
 		struct field field;
 		if (!next_field(&cur, &field) || cur.overrun)
 			break;
-		if (!holds_bytes(field.number) || field.number == CAIRN_PPROF_STRING)
+		if (field.number == CAIRN_PPROF_STRING) { // the first is empty, and they may be all that we see
+			has_tags |= after_empty_string;
+			after_empty_string = !field.part.size;
+			continue;
+		}
+		if (!holds_bytes(field.number))
 			continue;
 		const uint8_t *content = head + field.part.offset;
 		has_tags |= field.part.size && (*content == 1 << 3 || (field.number == CAIRN_PPROF_SAMPLE &&
