@@ -128,6 +128,9 @@ struct cairn_error *cairn_explain_mismatch(const struct cairn_selection *selecti
 		  .offer = offer_modes },
 		{ "--time", { .time = filter->time }, "times", .offer = offer_times },
 		{ "--label", { .labels = filter->labels }, "labels", .offer = offer_labels },
+		{ "--ldlat", { .min_load_latency = filter->min_load_latency }, "labels", .offer = offer_labels },
+		{ "--oplat", { .min_op_latency = filter->min_op_latency }, "labels", .offer = offer_labels },
+		{ "--mmio", { .mmio = filter->mmio }, "labels", .offer = offer_labels },
 		{ "--focus", { .focus = filter->focus }, "functions", CAIRN_GROUP_FUNCTION },
 		{ "--ignore", { .ignore = filter->ignore }, "functions", CAIRN_GROUP_FUNCTION },
 	};
