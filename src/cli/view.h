@@ -15,7 +15,8 @@
 struct cli_view_settings {
 	struct cairn_filter filter;
 	struct cairn_shape shape;
-	const char *sysroot, *kallsyms;
+	const char *sysroot, *kallsyms, *kernel_dir;
+	cairn_texts event_names; // "NUMBER=NAME"
 	cairn_texts debug_dirs;
 	cairn_texts source_maps; // "OLD=NEW"
 	bool debuginfod;

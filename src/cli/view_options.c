@@ -32,6 +32,10 @@ const struct cli_option cli_filter_options[] = {
 	{ "label", 0, CLI_TEXTS, FIELD(filter.labels), "KEY=VALUE", "with this label" },
 	{ "focus", 0, CLI_TEXTS, FIELD(filter.focus), "RE", "with a function in the stack that matches" },
 	{ "ignore", 0, CLI_TEXTS, FIELD(filter.ignore), "RE", "with no function in the stack that matches" },
+	{ "ldlat", 0, CLI_COUNT, FIELD(filter.min_load_latency), "N",
+	  "AMD IBS: a fetch or cache miss took N cycles or more" },
+	{ "oplat", 0, CLI_COUNT, FIELD(filter.min_op_latency), "N", "AMD IBS: retiring took N cycles or more" },
+	{ "mmio", 0, CLI_FLAG, FIELD(filter.mmio), NULL, "AMD IBS: a load or store to device memory" },
 	{ "idle", 0, CLI_FLAG, FIELD(filter.idle), NULL, "also of threads that never ran during the recording" },
 	{ NULL },
 };
@@ -54,6 +58,10 @@ const struct cli_option cli_search_options[] = {
 	{ "sysroot", 0, CLI_TEXT, FIELD(sysroot), "DIR", "a copy of the recorded machine's files (default: $SYSROOT)" },
 	{ "debug-dir", 0, CLI_TEXTS, FIELD(debug_dirs), "DIR", "another place with debug files or binaries" },
 	{ "kallsyms", 0, CLI_TEXT, FIELD(kallsyms), "FILE", "a copy of the recorded kernel's /proc/kallsyms" },
+	{ "kernel-dir", 0, CLI_TEXT, FIELD(kernel_dir), "DIR",
+	  "FreeBSD before 14: where the kernel was (default: /boot/kernel)" },
+	{ "event-name", 0, CLI_TEXTS, FIELD(event_names), "N=NAME",
+	  "FreeBSD: the name of event N, which its logs leave out" },
 	{ "source-map", 0, CLI_TEXTS, FIELD(source_maps), "OLD=NEW", "sources that were under OLD are now under NEW" },
 	{ "debuginfod", 0, CLI_FLAG, FIELD(debuginfod), NULL,
 	  "fetch debug files from the servers in $DEBUGINFOD_URLS" },
@@ -83,6 +91,10 @@ struct cairn_error *cli_load_options(const struct cli_view_settings *settings, e
 	CAIRN_VEC_EACH(map, &settings->source_maps)
 		if (!strchr(*map, '='))
 			return cairn_error_new(CAIRN_ERROR_USAGE, "--source-map takes OLD=NEW, not '%s'", *map);
+	CAIRN_VEC_EACH(name, &settings->event_names)
+		if (!strchr(*name, '=') || cairn_ends_with(*name, "="))
+			return cairn_error_new(CAIRN_ERROR_USAGE,
+					       "--event-name takes NUMBER=NAME, such as 106=cycles, not '%s'", *name);
 	const char *urls = getenv("DEBUGINFOD_URLS");
 	if (settings->debuginfod && !(urls && *urls))
 		return cairn_error_new(CAIRN_ERROR_USAGE,
@@ -97,6 +109,9 @@ struct cairn_error *cli_load_options(const struct cli_view_settings *settings, e
 	*options = (struct cairn_load_options){
 		.detail = detail,
 		.no_inline = settings->shape.no_inline,
+		.kernel_dir = settings->kernel_dir,
+		.event_names = settings->event_names.items,
+		.event_name_count = settings->event_names.count,
 		.search = {
 			.sysroot = sysroot,
 			.debug_dirs = settings->debug_dirs.items,
