@@ -2,6 +2,8 @@
 #include "cli/command.h"
 
 extern const struct cli_command cli_record;
+extern const struct cli_command cli_stat;
+extern const struct cli_command cli_list;
 extern const struct cli_command cli_report;
 extern const struct cli_command cli_calltree;
 extern const struct cli_command cli_callgraph;
@@ -13,6 +15,8 @@ extern const struct cli_command cli_help;
 // clang-format off
 const struct cli_command *const cli_commands[] = {
 	&cli_record,
+	&cli_stat,
+	&cli_list,
 	&cli_report,
 	&cli_calltree,
 	&cli_callgraph,

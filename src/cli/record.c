@@ -188,13 +188,8 @@ static struct cairn_error *run(struct cli_call *call)
 	struct cairn_supervisor *supervisor = &recording.supervisor;
 	CAIRN_TRY(prepare(&recording, call->operands));
 	CAIRN_AUTO(cairn_error) err = cairn_session_start(recording.session);
-	if (err && !(supervisor->command && supervisor->command->ended))
-		return CAIRN_MOVE(err);
-	if (err) {
-		cli_print_error(err);
-		call->status = supervisor->command->status;
-		return NULL;
-	}
+	if (err)
+		return cli_failed_to_start(call, supervisor->command, CAIRN_MOVE(err));
 	supervisor->deadline = cli_deadline((int64_t)recording.profile->start_time, recording.settings->duration);
 	if ((err = record(&recording))) {
 		cli_print_error(err);

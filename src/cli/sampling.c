@@ -1,5 +1,7 @@
 #include "cli/sampling.h"
 
+#include "cli/terminal.h"
+
 #define FIELD(name) offsetof(struct cli_sampling_settings, name)
 /* Thirty years, which still fits in nanoseconds. */
 #define MAX_SECONDS 1e9
@@ -59,6 +61,17 @@ void cli_sampling_clear(struct cli_sampling *sampling)
 int64_t cli_deadline(int64_t start, double seconds)
 {
 	return seconds > 0 ? start + (int64_t)(CAIRN_MIN(seconds, MAX_SECONDS) * CAIRN_NS_PER_SECOND) : 0;
+}
+
+struct cairn_error *cli_failed_to_start(struct cli_call *call, const struct cairn_command *command,
+					struct cairn_error *err)
+{
+	if (!command || !command->ended)
+		return err;
+	cli_print_error(err);
+	cairn_error_free(err);
+	call->status = command->status;
+	return NULL;
 }
 
 struct cairn_error *cli_cannot_record(struct cli_call *call __attribute__((unused)))

@@ -33,5 +33,9 @@ void cli_sampling_clear(struct cli_sampling *sampling);
 /** The moment on CLOCK_MONOTONIC that is @seconds after @start, or 0 if @seconds is. */
 int64_t cli_deadline(int64_t start, double seconds);
 
+/** Consume the @err of a start. If it is that @command (or NULL) could not run, print it and give a shell's status. */
+CAIRN_MUST_USE struct cairn_error *cli_failed_to_start(struct cli_call *call, const struct cairn_command *command,
+						       struct cairn_error *err);
+
 /** The `run` of such a command in a build without CAIRN_CAN_RECORD. @call may be NULL. */
 CAIRN_MUST_USE struct cairn_error *cli_cannot_record(struct cli_call *call);

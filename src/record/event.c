@@ -56,16 +56,17 @@ static struct cairn_error *generic_at(size_t index, struct generic *event)
 	size_t cache = hardware - CAIRN_COUNT(hardware_descriptions);
 	if (index < CAIRN_COUNT(software_descriptions)) {
 		event->attr = (struct cairn_perf_attr){ .type = PERF_TYPE_SOFTWARE, .config = index };
-		event->listed = (struct cairn_listed_event){ NULL, "software", software_descriptions[index] };
+		event->listed = (struct cairn_listed_event){ NULL, CAIRN_EVENT_SOFTWARE, software_descriptions[index] };
 	} else if (hardware < CAIRN_COUNT(hardware_descriptions)) {
 		event->attr = (struct cairn_perf_attr){ .type = PERF_TYPE_HARDWARE, .config = hardware };
-		event->listed = (struct cairn_listed_event){ NULL, "hardware", hardware_descriptions[hardware] };
+		event->listed =
+			(struct cairn_listed_event){ NULL, CAIRN_EVENT_HARDWARE, hardware_descriptions[hardware] };
 	} else {
 		size_t access = cache % CACHE_VARIANTS / PERF_COUNT_HW_CACHE_RESULT_MAX;
 		size_t result = cache % PERF_COUNT_HW_CACHE_RESULT_MAX;
 		event->attr = (struct cairn_perf_attr){ .type = PERF_TYPE_HW_CACHE,
 							.config = cache / CACHE_VARIANTS | access << 8 | result << 16 };
-		event->listed = (struct cairn_listed_event){ NULL, "cache", "" };
+		event->listed = (struct cairn_listed_event){ NULL, CAIRN_EVENT_CACHE, "" };
 	}
 	event->attr.flags = CAIRN_PERF_EXCLUDE_GUEST; // the default, so the name gets no suffix
 	cairn_text_truncate(&event->name, 0);
@@ -214,7 +215,8 @@ static struct cairn_error *each_tracepoint(const struct cairn_event_visitor *vis
 	CAIRN_AUTO_FREE char *line = NULL;
 	for (size_t capacity = 0; file && getline(&line, &capacity, file) > 0;) {
 		line[strcspn(line, "\n")] = '\0';
-		CAIRN_TRY(visitor->visit(visitor->context, &(struct cairn_listed_event){ line, "tracepoint", "" }));
+		CAIRN_TRY(visitor->visit(visitor->context,
+					 &(struct cairn_listed_event){ line, CAIRN_EVENT_TRACEPOINT, "" }));
 	}
 	return NULL;
 }
@@ -222,7 +224,7 @@ static struct cairn_error *each_tracepoint(const struct cairn_event_visitor *vis
 static struct cairn_error *visit_model_event(const void *context, const char *name, const char *description)
 {
 	const struct cairn_event_visitor *visitor = context;
-	return visitor->visit(visitor->context, &(struct cairn_listed_event){ name, "model", description });
+	return visitor->visit(visitor->context, &(struct cairn_listed_event){ name, CAIRN_EVENT_MODEL, description });
 }
 
 struct cairn_error *cairn_events_each(const struct cairn_event_visitor *visitor)

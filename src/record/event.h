@@ -27,10 +27,19 @@ bool cairn_event_is_kernel_only(const struct perf_event_attr *attr);
 /** Whether it takes one of the CPU's counters. */
 bool cairn_event_is_hardware(const struct perf_event_attr *attr);
 
+/** The first three are generic: the kernel translates them for each CPU. */
+enum cairn_event_kind {
+	CAIRN_EVENT_SOFTWARE,
+	CAIRN_EVENT_HARDWARE,
+	CAIRN_EVENT_CACHE,
+	CAIRN_EVENT_MODEL,
+	CAIRN_EVENT_TRACEPOINT,
+};
+
 /** One entry of the list of events. Its strings last only for the call that receives it. */
 struct cairn_listed_event {
 	const char *name;
-	const char *kind; // "software", "hardware", "cache", "model" or "tracepoint"
+	enum cairn_event_kind kind;
 	const char *description; // may be empty
 };
 

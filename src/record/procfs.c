@@ -125,14 +125,9 @@ struct cairn_error *cairn_parse_ids(const char *list, cairn_ids *ids)
 	return NULL;
 }
 
-static const uint32_t *find_id(const cairn_ids *sorted, uint32_t id)
-{
-	return sorted->count ? bsearch(&id, sorted->items, sorted->count, sizeof(id), compare_ids) : NULL;
-}
-
 bool cairn_ids_contain(const cairn_ids *sorted, uint32_t id)
 {
-	return find_id(sorted, id) != NULL;
+	return sorted->count && bsearch(&id, sorted->items, sorted->count, sizeof(id), compare_ids);
 }
 
 static uint64_t ticks_to_ns(uint64_t ticks)
@@ -163,19 +158,26 @@ bool cairn_proc_stat(int32_t pid, int32_t tid, struct cairn_task_stat *stat)
 	return true;
 }
 
-void cairn_proc_busy_times(const cairn_ids *cpus, struct cairn_cpu_time *times)
+struct cairn_cpu_time cairn_proc_busy_time(const cairn_ids *cpus)
 {
 	CAIRN_AUTO_FCLOSE FILE *file = cairn_proc_open("/proc/stat");
 	CAIRN_AUTO_FREE char *line = NULL;
+	uint64_t ticks[CPU_COLUMNS] = { 0 };
 	for (size_t capacity = 0; file && getline(&line, &capacity, file) > 0 && cairn_starts_with(line, "cpu");) {
 		char *at = line + strlen("cpu");
-		const uint32_t *cpu = *at == ' ' ? NULL : find_id(cpus, (uint32_t)strtoul(at, &at, 10));
-		if (!cpu)
+		if (*at == ' ' || !cairn_ids_contain(cpus, (uint32_t)strtoul(at, &at, 10)))
 			continue;
-		uint64_t columns[CPU_COLUMNS];
 		for (size_t i = 0; i < CPU_COLUMNS; i++)
-			columns[i] = ticks_to_ns(strtoull(at, &at, 10));
-		times[cpu - cpus->items] =
-			(struct cairn_cpu_time){ columns[CPU_USER] + columns[CPU_NICE], columns[CPU_SYSTEM] };
+			ticks[i] += strtoull(at, &at, 10);
 	}
+	return (struct cairn_cpu_time){ ticks_to_ns(ticks[CPU_USER] + ticks[CPU_NICE]),
+					ticks_to_ns(ticks[CPU_SYSTEM]) };
+}
+
+struct cairn_cpu_time cairn_cpu_time_since(struct cairn_cpu_time *before, struct cairn_cpu_time now)
+{
+	struct cairn_cpu_time last = *before;
+	*before = (struct cairn_cpu_time){ CAIRN_MAX(last.user_ns, now.user_ns),
+					   CAIRN_MAX(last.kernel_ns, now.kernel_ns) };
+	return (struct cairn_cpu_time){ before->user_ns - last.user_ns, before->kernel_ns - last.kernel_ns };
 }

@@ -36,6 +36,9 @@ struct cairn_cpu_time {
 	uint64_t user_ns, kernel_ns;
 };
 
+/** How much more than *@before is @now, which then takes its place. Neither part ever goes back. */
+struct cairn_cpu_time cairn_cpu_time_since(struct cairn_cpu_time *before, struct cairn_cpu_time now);
+
 /** A task's stat file. */
 struct cairn_task_stat {
 	char name[64];
@@ -53,5 +56,5 @@ static inline bool cairn_task_is_alive(const struct cairn_task_stat *stat)
 /** Of thread @tid, or with a @tid of 0 of the whole process. False if it is gone. */
 bool cairn_proc_stat(int32_t pid, int32_t tid, struct cairn_task_stat *stat);
 
-/** How long each of the sorted @cpus has been busy since boot. */
-void cairn_proc_busy_times(const cairn_ids *cpus, struct cairn_cpu_time *times);
+/** How long the sorted @cpus have been busy since boot. */
+struct cairn_cpu_time cairn_proc_busy_time(const cairn_ids *cpus);

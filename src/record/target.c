@@ -57,7 +57,6 @@ struct cairn_error *cairn_target_init(struct cairn_target *target, const struct 
 			: options->all || !has_command ? CAIRN_SCOPE_SYSTEM
 						       : CAIRN_SCOPE_COMMAND;
 	CAIRN_TRY(choose_cpus(target, options->cpus));
-	CAIRN_TRY_ALLOC(target->busy, target->cpus.count);
 
 	CAIRN_AUTO_VEC cairn_ids pids = { 0 };
 	if (options->pids)
@@ -101,22 +100,15 @@ bool cairn_target_poll(struct cairn_target *target)
 	return cairn_command_poll(&target->command) || all_ended;
 }
 
-static void add_time(struct cairn_cpu_time *sum, struct cairn_cpu_time time)
+struct cairn_cpu_time cairn_target_cpu_time(const struct cairn_target *target)
 {
-	sum->user_ns += time.user_ns;
-	sum->kernel_ns += time.kernel_ns;
-}
-
-struct cairn_cpu_time cairn_target_cpu_time(struct cairn_target *target)
-{
+	if (target->scope == CAIRN_SCOPE_SYSTEM)
+		return cairn_proc_busy_time(&target->cpus);
 	struct cairn_cpu_time sum = { 0 };
-	CAIRN_VEC_EACH(process, &target->processes)
-		add_time(&sum, process->used);
-	if (target->scope != CAIRN_SCOPE_SYSTEM)
-		return sum;
-	cairn_proc_busy_times(&target->cpus, target->busy);
-	for (size_t i = 0; i < target->cpus.count; i++)
-		add_time(&sum, target->busy[i]);
+	CAIRN_VEC_EACH(process, &target->processes) {
+		sum.user_ns += process->used.user_ns;
+		sum.kernel_ns += process->used.kernel_ns;
+	}
 	return sum;
 }
 
@@ -136,5 +128,4 @@ void cairn_target_clear(struct cairn_target *target)
 	cairn_command_clear(&target->command);
 	cairn_vec_clear(&target->processes);
 	cairn_vec_clear(&target->cpus);
-	free(CAIRN_MOVE(target->busy));
 }

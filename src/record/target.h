@@ -32,7 +32,6 @@ struct cairn_target {
 	CAIRN_VEC(struct cairn_watched_process) processes; // those given, or the command's if that is the scope
 	cairn_ids cpus; // sorted
 	bool some_cpus; // not all that are online
-	struct cairn_cpu_time *busy; // of each of `cpus` when last seen, if the scope is the system
 };
 
 /**
@@ -48,7 +47,7 @@ CAIRN_MUST_USE struct cairn_error *cairn_target_start(struct cairn_target *targe
 bool cairn_target_poll(struct cairn_target *target);
 
 /** The CPU time used so far, from an arbitrary start, and without that of child processes. */
-struct cairn_cpu_time cairn_target_cpu_time(struct cairn_target *target);
+struct cairn_cpu_time cairn_target_cpu_time(const struct cairn_target *target);
 
 /** That of the ended command and the children that it waited for. */
 struct cairn_cpu_time cairn_target_final_cpu_time(const struct cairn_target *target);
