@@ -3,11 +3,13 @@
 extern const struct cairn_exporter cairn_folded_exporter;
 extern const struct cairn_exporter cairn_native_exporter;
 extern const struct cairn_exporter cairn_pprof_exporter;
+extern const struct cairn_exporter cairn_svg_exporter;
 
 // clang-format off
 const struct cairn_exporter *const cairn_exporters[] = {
 	&cairn_folded_exporter,
 	&cairn_pprof_exporter,
+	&cairn_svg_exporter,
 	&cairn_native_exporter,
 	NULL,
 };
