@@ -33,15 +33,25 @@ static void print_option(FILE *out, const struct cli_command *command, const str
 	cli_wrap(out, cairn_text_get(&help), HELP_COLUMN, help_width(out));
 }
 
+/* Only the first line is wrapped; any others are laid out already. */
+static void print_description(FILE *out, const char *description)
+{
+	size_t length = strcspn(description, "\n");
+	CAIRN_SCOPED(cairn_text) first = { 0 };
+	cairn_text_add(&first, description, length);
+	fputc('\n', out);
+	cli_wrap(out, cairn_text_get(&first), 0, help_width(out));
+	if (description[length])
+		fprintf(out, "%s\n", description + length + 1);
+}
+
 static void print_command(FILE *out, const struct cli_command *command)
 {
 	fprintf(out, "cairn %s: %s\n\nUsage: cairn %s%s%s%s\n", command->name, command->summary, command->name,
 		command->groups[0].options ? " [OPTIONS]" : "", command->operands ? " " : "",
 		command->operands ? command->operands : "");
-	if (command->description) {
-		fputc('\n', out);
-		cli_wrap(out, command->description, 0, help_width(out));
-	}
+	if (command->description)
+		print_description(out, command->description);
 	const char *title = "";
 	CLI_EACH_GROUP(group, command) {
 		if (strcmp(title, group->title) != 0)

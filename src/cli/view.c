@@ -161,13 +161,14 @@ struct cairn_error *cli_show_profile(struct cli_call *call, const struct cli_vie
 	return NULL;
 }
 
-static struct cairn_error *refuse_overwriting(const char *output, const char *input)
+struct cairn_error *cli_refuse_overwriting(const char *output, const char *input)
 {
 	struct stat written, read;
 	if (output && stat(output, &written) == 0 && stat(input, &read) == 0 && S_ISREG(read.st_mode) &&
 	    written.st_dev == read.st_dev && written.st_ino == read.st_ino)
 		return cairn_error_new(CAIRN_ERROR_USAGE,
-				       "-o %s would replace the profile that is read: choose another name", output);
+				       "writing %s would replace the profile that is read: choose another name",
+				       output);
 	return NULL;
 }
 
@@ -176,7 +177,7 @@ struct cairn_error *cli_run_view(struct cli_call *call, const struct cli_view_pl
 	const char *const *paths = call->operands + plan->first_file;
 	size_t count = call->operand_count - plan->first_file;
 	for (size_t i = 0; i < CAIRN_MAX(count, 1); i++)
-		CAIRN_TRY(refuse_overwriting(plan->settings->output, count ? paths[i] : CLI_DEFAULT_PROFILE));
+		CAIRN_TRY(cli_refuse_overwriting(plan->settings->output, count ? paths[i] : CLI_DEFAULT_PROFILE));
 	CAIRN_AUTO(cairn_profile) profile = NULL;
 	CAIRN_TRY(cli_load(plan->settings, plan->detail, paths, count, &profile));
 	return cli_show_profile(call, plan, profile);

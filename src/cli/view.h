@@ -46,6 +46,9 @@ CAIRN_MUST_USE struct cairn_error *cli_load_options(const struct cli_view_settin
 CAIRN_MUST_USE struct cairn_error *cli_load(const struct cli_view_settings *settings, enum cairn_detail detail,
 					    const char *const *paths, size_t count, struct cairn_profile **out);
 
+/** A usage error if @output, which may be NULL, is the file @input. */
+CAIRN_MUST_USE struct cairn_error *cli_refuse_overwriting(const char *output, const char *input);
+
 /** What a command draws from. */
 struct cli_view {
 	const void *settings; // the command's own

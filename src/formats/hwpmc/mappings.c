@@ -242,7 +242,6 @@ struct cairn_error *cairn_hwpmc_explain_image(struct cairn_hwpmc_state *state, u
 	CAIRN_TRY(cairn_profile_string(profile, "pass --sysroot with a copy of the FreeBSD machine's files",
 				       &row->remedy));
 	return cairn_profile_warn(profile,
-				  "the log gives no sizes, so each missing file is taken to reach the next mapping (at "
-				  "most %d MiB), and stray addresses may count as its code: pass --sysroot",
-				  MAX_IMAGE_MIB);
+				  "the log gives no sizes, so each missing file is taken to reach the next mapping, "
+				  "and stray addresses may count as its code: pass --sysroot");
 }
