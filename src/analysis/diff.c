@@ -1,0 +1,201 @@
+#include "analysis/diff.h"
+
+#include <math.h>
+
+#include "analysis/student.h"
+#include "analysis/totals.h"
+
+/* The whole's part of the false-alarm budget. The functions share the rest. */
+#define WHOLE_BUDGET 0.2
+
+struct run_size {
+	double total, count;
+	double scale; // to the baseline's total with shares, else 1
+};
+
+/* Each run's self costs, a row of them for each function and a last one for the whole. */
+struct measurements {
+	struct run_size *sizes;
+	double *self;
+};
+
+static void measurements_clear(struct measurements *measurements)
+{
+	free(measurements->sizes);
+	free(measurements->self);
+}
+
+static void measure_sizes(struct cairn_diff *diff, struct run_size *sizes)
+{
+	const struct cairn_runs *runs = diff->runs;
+	double baseline = 0;
+	CAIRN_VEC_EACH(sample, &runs->profile->samples) {
+		double magnitude = (double)cairn_magnitude(sample->weight);
+		sizes[sample->thread].total += magnitude;
+		sizes[sample->thread].count += (double)sample->count;
+		if (runs->list.items[sample->thread].side == CAIRN_BEFORE)
+			baseline += magnitude / (double)runs->per_side[CAIRN_BEFORE];
+	}
+	for (size_t run = 0; run < runs->list.count; run++) {
+		sizes[run].scale = diff->shares && sizes[run].total ? baseline / sizes[run].total : 1;
+		diff->factors[run] = sizes[run].scale / (double)runs->per_side[runs->list.items[run].side];
+	}
+}
+
+static void add_cost(const struct cairn_diff *diff, size_t run, struct cairn_change *change, struct cairn_cost self,
+		     struct cairn_cost total)
+{
+	enum cairn_side side = diff->runs->list.items[run].side;
+	change->self[side] += (double)self.weight * diff->factors[run];
+	change->total[side] += (double)total.weight * diff->factors[run];
+	change->seen[side] |= !cairn_cost_is_zero(total);
+}
+
+static struct cairn_error *measure_run(struct cairn_diff *diff, struct measurements *measurements, size_t run)
+{
+	CAIRN_SCOPED(cairn_selection) selection = { 0 };
+	CAIRN_SCOPED(cairn_totals) totals = { 0 };
+	CAIRN_TRY(cairn_select_run(&selection, &diff->display, diff->runs, run));
+	CAIRN_TRY(cairn_totals_init(&totals, &selection, CAIRN_GROUP_FUNCTION));
+	size_t functions = diff->changes.count, runs = diff->runs->list.count;
+	for (size_t i = 0; i <= functions; i++) {
+		struct cairn_cost self = i < functions ? totals.rows.items[i].self : selection.total;
+		add_cost(diff, run, i < functions ? &diff->changes.items[i] : &diff->whole, self,
+			 i < functions ? totals.rows.items[i].total : self);
+		measurements->self[i * runs + run] = (double)self.weight * measurements->sizes[run].scale;
+	}
+	return NULL;
+}
+
+/*
+ * The variance of the change that sampling alone would cause if nothing had changed. A cost of n samples, each of
+ * weight w, varies by n w^2. Sets *@step to how far one sample moves a side's mean.
+ */
+static double sampling_variance(const struct cairn_diff *diff, const struct run_size *sizes, const double *self,
+				double *step)
+{
+	double samples = 0, samples_per_weight = 0, all_samples = 0, spread = 0;
+	*step = 0;
+	for (size_t run = 0; diff->runs->has_counts && run < diff->runs->list.count; run++) {
+		if (!sizes[run].count || !sizes[run].total)
+			continue;
+		double weight = sizes[run].total * sizes[run].scale / sizes[run].count;
+		double side = (double)diff->runs->per_side[diff->runs->list.items[run].side];
+		samples += fabs(self[run]) / weight;
+		all_samples += sizes[run].count;
+		samples_per_weight += 1 / weight;
+		spread += weight / (side * side);
+		*step = fmax(*step, weight / side);
+	}
+	if (!samples)
+		return 0;
+	// A share cannot vary where a function has all the samples.
+	return samples / samples_per_weight * spread * (diff->shares ? fmax(1 - samples / all_samples, 0) : 1);
+}
+
+/* The variance of the change by the spread of the runs around their sides' means. */
+static double run_variance(const struct cairn_runs *runs, const struct cairn_change *change, const double *self)
+{
+	if (runs->list.count <= 2)
+		return 0;
+	double squares = 0;
+	for (size_t run = 0; run < runs->list.count; run++)
+		squares += pow(self[run] - change->self[runs->list.items[run].side], 2);
+	return squares / (double)(runs->list.count - 2) *
+	       (1 / (double)runs->per_side[CAIRN_BEFORE] + 1 / (double)runs->per_side[CAIRN_AFTER]);
+}
+
+static void judge(const struct cairn_diff *diff, struct cairn_change *change, const struct run_size *sizes,
+		  const double *self, double alpha)
+{
+	double step, variance = sampling_variance(diff, sizes, self, &step);
+	variance = fmax(variance, run_variance(diff->runs, change, self));
+	change->margin = variance ? cairn_critical_value(alpha, diff->runs->list.count - 2) * sqrt(variance) + step : 0;
+	double size = cairn_change_size(change), rounding = 1e-9 * fabs(change->self[CAIRN_BEFORE]);
+	if (fabs(size) > change->margin + rounding)
+		change->verdict = size > 0 ? CAIRN_SLOWER : CAIRN_FASTER;
+}
+
+static double pooled_cost(const struct cairn_change *change)
+{
+	return fabs(change->self[CAIRN_BEFORE]) + fabs(change->self[CAIRN_AFTER]);
+}
+
+/* Half of the functions' budget is shared equally, and half by cost, so that a long tail does not hide a hot one. */
+static void judge_all(struct cairn_diff *diff, const struct measurements *measurements)
+{
+	size_t runs = diff->runs->list.count;
+	double tested = 0, cost = 0, budget = CAIRN_DIFF_ALPHA * (diff->shares ? 1 : 1 - WHOLE_BUDGET);
+	CAIRN_VEC_EACH(change, &diff->changes) {
+		tested += pooled_cost(change) > 0;
+		cost += pooled_cost(change);
+	}
+	CAIRN_VEC_EACH(change, &diff->changes)
+		if (pooled_cost(change) > 0)
+			judge(diff, change, measurements->sizes, &measurements->self[change->function * runs],
+			      budget * (1 / tested + pooled_cost(change) / cost) / 2);
+	if (!diff->shares)
+		judge(diff, &diff->whole, measurements->sizes, &measurements->self[diff->changes.count * runs],
+		      CAIRN_DIFF_ALPHA * WHOLE_BUDGET);
+}
+
+/* Without a verdict, what matters is how large the change might still be. */
+static double importance(const struct cairn_change *change)
+{
+	return fabs(cairn_change_size(change)) + (change->verdict ? 0 : change->margin);
+}
+
+static int compare_changes(const void *left, const void *right)
+{
+	const struct cairn_change *a = left, *b = right;
+	int order = CAIRN_COMPARE(!a->verdict, !b->verdict);
+	order = order ? order : CAIRN_COMPARE(importance(b), importance(a));
+	order = order ? order : CAIRN_COMPARE(pooled_cost(b), pooled_cost(a));
+	return order ? order : CAIRN_COMPARE(a->function, b->function);
+}
+
+struct cairn_error *cairn_diff_init(struct cairn_diff *diff, const struct cairn_runs *runs, bool shares)
+{
+	*diff = (struct cairn_diff){ .runs = runs, .shares = shares, .whole.function = CAIRN_NONE };
+	diff->noise = runs->list.count > 2 ? CAIRN_NOISE_RUNS
+		      : runs->has_counts   ? CAIRN_NOISE_SAMPLING
+					   : CAIRN_NOISE_UNKNOWN;
+	CAIRN_TRY(cairn_display_init(&diff->display, runs->profile, NULL));
+	for (uint32_t function = 0; function < diff->display.no_frames; function++)
+		CAIRN_TRY(cairn_vec_push(&diff->changes, (struct cairn_change){ .function = function }));
+
+	CAIRN_SCOPED(measurements) measurements = { 0 };
+	CAIRN_TRY_ALLOC(diff->factors, runs->list.count);
+	CAIRN_TRY_ALLOC(measurements.sizes, runs->list.count);
+	CAIRN_TRY_ALLOC(measurements.self, (diff->changes.count + 1) * runs->list.count);
+	measure_sizes(diff, measurements.sizes);
+	for (size_t run = 0; run < runs->list.count; run++)
+		CAIRN_TRY(measure_run(diff, &measurements, run));
+	judge_all(diff, &measurements);
+
+	cairn_vec_sort(&diff->changes, compare_changes);
+	CAIRN_VEC_EACH(change, &diff->changes)
+		diff->flagged += change->verdict != CAIRN_UNCHANGED;
+	return cairn_diff_find_paths(diff);
+}
+
+static bool is_regression(const struct cairn_diff *diff, const struct cairn_change *change, double percent)
+{
+	return change->verdict == CAIRN_SLOWER && cairn_of_baseline(diff, cairn_change_size(change)) > percent;
+}
+
+const struct cairn_change *cairn_diff_regression(const struct cairn_diff *diff, double percent)
+{
+	CAIRN_VEC_EACH(change, &diff->changes)
+		if (is_regression(diff, change, percent))
+			return change;
+	return is_regression(diff, &diff->whole, percent) ? &diff->whole : NULL;
+}
+
+void cairn_diff_clear(struct cairn_diff *diff)
+{
+	cairn_display_clear(&diff->display);
+	cairn_vec_clear(&diff->changes);
+	cairn_vec_clear(&diff->callers);
+	free(CAIRN_MOVE(diff->factors));
+}
