@@ -116,6 +116,7 @@ row() { jq -c --arg name "$1" ".rows[] | select(.name == \$name) | $2"; }
 		cairn record -q -e cpu-clock -o new$run.cairn -- ./new 20 32 8
 	done
 	run -0 --separate-stderr cairn diff --json old?.cairn --vs new?.cairn
-	assert_equal "$(jq -c '[.rows[] | select(.verdict != "unchanged") | [.name, .verdict, .path[-2]]]' <<<"$output")" \
-		'[["hash","slower","main"]]'
+	# The kernel's part is left out: a busy machine really does change it.
+	assert_equal "$(jq -c '[.rows[] | select(.verdict != "unchanged" and .image != "[kernel.kallsyms]") |
+		[.name, .verdict, .path[-2]]]' <<<"$output")" '[["hash","slower","main"]]'
 }

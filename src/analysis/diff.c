@@ -67,30 +67,37 @@ static struct cairn_error *measure_run(struct cairn_diff *diff, struct measureme
 	return NULL;
 }
 
-/*
- * The variance of the change that sampling alone would cause if nothing had changed. A cost of n samples, each of
- * weight w, varies by n w^2. Sets *@step to how far one sample moves a side's mean.
- */
-static double sampling_variance(const struct cairn_diff *diff, const struct run_size *sizes, const double *self,
-				double *step)
+/* How sampling alone would make the change vary, if nothing had changed. */
+struct sampling_error {
+	double variance;
+	double step; // how far one sample moves a side's mean
+	double skew; // the third moment over the variance: not 0 where one side's samples weigh more
+};
+
+/* A cost of n samples, each of weight w, has a variance of n w^2 and a third moment of n w^3. */
+static struct sampling_error sampling_error(const struct cairn_diff *diff, const struct run_size *sizes,
+					    const double *self)
 {
-	double samples = 0, samples_per_weight = 0, all_samples = 0, spread = 0;
-	*step = 0;
+	double samples = 0, samples_per_weight = 0, all_samples = 0, second = 0, third = 0, largest_step = 0;
 	for (size_t run = 0; diff->runs->has_counts && run < diff->runs->list.count; run++) {
 		if (!sizes[run].count || !sizes[run].total)
 			continue;
+		enum cairn_side side = diff->runs->list.items[run].side;
 		double weight = sizes[run].total * sizes[run].scale / sizes[run].count;
-		double side = (double)diff->runs->per_side[diff->runs->list.items[run].side];
+		double step = weight / (double)diff->runs->per_side[side];
 		samples += fabs(self[run]) / weight;
 		all_samples += sizes[run].count;
 		samples_per_weight += 1 / weight;
-		spread += weight / (side * side);
-		*step = fmax(*step, weight / side);
+		second += step * step / weight;
+		third += (side == CAIRN_AFTER ? step : -step) * step * step / weight;
+		largest_step = fmax(largest_step, step);
 	}
 	if (!samples)
-		return 0;
+		return (struct sampling_error){ 0 };
 	// A share cannot vary where a function has all the samples.
-	return samples / samples_per_weight * spread * (diff->shares ? fmax(1 - samples / all_samples, 0) : 1);
+	double freedom = diff->shares ? fmax(1 - samples / all_samples, 0) : 1;
+	return (struct sampling_error){ samples / samples_per_weight * second * freedom, largest_step,
+					fabs(third) / second };
 }
 
 /* The variance of the change by the spread of the runs around their sides' means. */
@@ -108,9 +115,12 @@ static double run_variance(const struct cairn_runs *runs, const struct cairn_cha
 static void judge(const struct cairn_diff *diff, struct cairn_change *change, const struct run_size *sizes,
 		  const double *self, double alpha)
 {
-	double step, variance = sampling_variance(diff, sizes, self, &step);
-	variance = fmax(variance, run_variance(diff->runs, change, self));
-	change->margin = variance ? cairn_critical_value(alpha, diff->runs->list.count - 2) * sqrt(variance) + step : 0;
+	struct sampling_error error = sampling_error(diff, sizes, self);
+	double variance = fmax(error.variance, run_variance(diff->runs, change, self)),
+	       z = cairn_critical_value(alpha, 0);
+	if (variance)
+		change->margin = cairn_critical_value(alpha, diff->runs->list.count - 2) * sqrt(variance) + error.step +
+				 error.skew * (z * z - 1) / 6;
 	double size = cairn_change_size(change), rounding = 1e-9 * fabs(change->self[CAIRN_BEFORE]);
 	if (fabs(size) > change->margin + rounding)
 		change->verdict = size > 0 ? CAIRN_SLOWER : CAIRN_FASTER;

@@ -9,6 +9,7 @@ extern const struct cli_command cli_calltree;
 extern const struct cli_command cli_callgraph;
 extern const struct cli_command cli_function;
 extern const struct cli_command cli_export;
+extern const struct cli_command cli_diff;
 extern const struct cli_command cli_info;
 extern const struct cli_command cli_pmcstat;
 extern const struct cli_command cli_help;
@@ -23,6 +24,7 @@ const struct cli_command *const cli_commands[] = {
 	&cli_callgraph,
 	&cli_function,
 	&cli_export,
+	&cli_diff,
 	&cli_info,
 	&cli_pmcstat,
 	&cli_help,
