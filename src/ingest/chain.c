@@ -33,11 +33,6 @@ static size_t length_without_end_marks(const void *chain, size_t length)
 	return length;
 }
 
-static bool holds(const struct cairn_region *region, uint64_t address)
-{
-	return region && address - region->start < region->end - region->start;
-}
-
 /* What the region's known locations call the entry's address. */
 static uint64_t named_address(const struct cairn_memo_entry *entry, const struct cairn_region *region)
 {
@@ -53,27 +48,20 @@ static struct cairn_error *find_regions(struct cairn_sighting *sighting, const s
 {
 	uint32_t state = sample->starts_in_kernel ? STATE_KERNEL : STATE_USER;
 	struct cairn_region **regions = sighting->ingest->regions.items;
-	struct cairn_region *region = NULL, *previous = NULL; // a chain mostly stays in one, or alternates between two
+	struct cairn_space *space = space_of(sighting, state);
 	size_t depth = length;
 	for (; depth && (depth > *shared || entries[depth - 1].state != state); depth--) {
 		struct cairn_memo_entry *entry = &entries[depth - 1];
 		*entry = (struct cairn_memo_entry){ cairn_chain_at(sample->chain, length - depth), CAIRN_NONE, state };
 		if (entry->address >= CAIRN_CHAIN_FIRST_MARKER) {
 			state = state_after_marker(entry->address);
-			region = previous = NULL;
+			space = space_of(sighting, state);
 			continue;
 		}
 		uint64_t address = entry->address - (state & STATE_RETURN);
-		if (!holds(region, address)) {
-			struct cairn_region *next = previous;
-			struct cairn_space *space = space_of(sighting, state);
-			if (!holds(next, address))
-				next = space ? cairn_space_find(space, address, sighting->time) : NULL;
-			if (next && next->epoch != sighting->ingest->epoch)
-				CAIRN_TRY(cairn_region_ready(sighting, next, state & STATE_KERNEL));
-			previous = region;
-			region = next;
-		}
+		struct cairn_region *region = space ? cairn_space_find(space, address, sighting->time) : NULL;
+		if (region && CAIRN_UNLIKELY(region->epoch != sighting->ingest->epoch))
+			CAIRN_TRY(cairn_region_ready(sighting, region, state & STATE_KERNEL));
 		// The lookups come in a second pass, so that their cache misses overlap.
 		if ((regions[depth - 1] = region))
 			cairn_known_prefetch(region->known, named_address(entry, region), state & STATE_RETURN);

@@ -39,6 +39,12 @@ struct cairn_error *cairn_ingest_linux_kernel(struct cairn_ingest *ingest, const
 	return cairn_kernel_new(&ingest->options.search, request, &ingest->kernel);
 }
 
+struct cairn_error *cairn_ingest_prepare_kernel(struct cairn_ingest *ingest)
+{
+	return cairn_kernel_prepare(ingest->kernel,
+				    !ingest->options.no_inline || ingest->options.detail == CAIRN_DETAIL_ADDRESS);
+}
+
 static struct cairn_error *space_at(struct cairn_ingest *ingest, int32_t pid, uint64_t time, struct cairn_space **space)
 {
 	*space = &ingest->kernel_space;

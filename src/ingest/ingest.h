@@ -44,6 +44,9 @@ CAIRN_DEFINE_AUTO(cairn_ingest)
 CAIRN_MUST_USE struct cairn_error *cairn_ingest_linux_kernel(struct cairn_ingest *ingest,
 							     const struct cairn_kernel_request *request);
 
+/** Read the Linux kernel's symbols now, while the caller would only be waiting for its first samples. */
+CAIRN_MUST_USE struct cairn_error *cairn_ingest_prepare_kernel(struct cairn_ingest *ingest);
+
 /** Find or add an image. It is read when first sampled; a descriptor in @request is duplicated until then. */
 CAIRN_MUST_USE struct cairn_error *cairn_ingest_image(struct cairn_ingest *ingest,
 						      const struct cairn_binary_request *request,

@@ -98,14 +98,16 @@ static bool was_there(const struct cairn_region *region, uint64_t time)
 	return region->born <= time && (!region->died || time < region->died);
 }
 
-struct cairn_region *cairn_space_find(struct cairn_space *space, uint64_t address, uint64_t time)
+struct cairn_region *cairn_space_search(struct cairn_space *space, uint64_t address, uint64_t time, uint16_t *hint)
 {
 	size_t at = first_after(space, address);
-	if (at < space->live.count && space->live.items[at].start <= address && space->live.items[at].born <= time)
+	if (at < space->live.count && space->live.items[at].start <= address && space->live.items[at].born <= time) {
+		*hint = (uint16_t)at;
 		return &space->live.items[at];
+	}
 	for (at = time < space->changed ? space->retired.count : 0; at--;) {
 		struct cairn_region *region = &space->retired.items[at];
-		if (region->start <= address && address < region->end && was_there(region, time))
+		if (cairn_region_holds(region, address) && was_there(region, time))
 			return region;
 	}
 	return NULL;

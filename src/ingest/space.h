@@ -28,6 +28,7 @@ struct cairn_space {
 	CAIRN_VEC(struct cairn_region) retired;
 	uint64_t changed; // the time of the latest change; a lookup no earlier than this sees only `live`
 	uint32_t changes; // how many there were
+	uint16_t hints[256]; // by a hash of the address, the live region that was last found there
 };
 
 /** Add @region from its birth on, in place of whatever it overlaps. */
@@ -36,8 +37,25 @@ CAIRN_MUST_USE struct cairn_error *cairn_space_map(struct cairn_space *space, co
 CAIRN_MUST_USE struct cairn_error *cairn_space_unmap(struct cairn_space *space, uint64_t time, uint64_t start,
 						     uint64_t end);
 
+static inline bool cairn_region_holds(const struct cairn_region *region, uint64_t address)
+{
+	return address - region->start < region->end - region->start;
+}
+
+/** cairn_space_find() when the @hint is wrong, which it corrects. */
+struct cairn_region *cairn_space_search(struct cairn_space *space, uint64_t address, uint64_t time, uint16_t *hint);
+
 /** The region that held @address at @time, or NULL. Lasts until the space changes. */
-struct cairn_region *cairn_space_find(struct cairn_space *space, uint64_t address, uint64_t time);
+static inline struct cairn_region *cairn_space_find(struct cairn_space *space, uint64_t address, uint64_t time)
+{
+	uint16_t *hint = &space->hints[(address >> 18 ^ address >> 28) % CAIRN_COUNT(space->hints)];
+	if (*hint < space->live.count) {
+		struct cairn_region *region = &space->live.items[*hint];
+		if (cairn_region_holds(region, address) && region->born <= time)
+			return region;
+	}
+	return cairn_space_search(space, address, time, hint);
+}
 
 /** Give the empty @child what @parent had at @time. */
 CAIRN_MUST_USE struct cairn_error *cairn_space_inherit(struct cairn_space *child, const struct cairn_space *parent,

@@ -80,7 +80,11 @@ static struct cairn_error *map_in_kernel(struct cairn_perf_decoder *decoder, str
 			snprintf(decoder->kernel_build_id.hex, sizeof(decoder->kernel_build_id.hex), "%s",
 				 request->build_id);
 		const char *bracket = strrchr(request->path, ']');
-		return cairn_perf_map_kernel(decoder, bracket ? bracket + 1 : NULL, map->offset);
+		CAIRN_TRY(cairn_perf_map_kernel(decoder, bracket ? bracket + 1 : NULL, map->offset));
+		// This record comes first, and the samples only once two rounds have been read.
+		bool is_sampled =
+			decoder->attrs.list.count && !(decoder->attrs.list.items[0].flags & CAIRN_PERF_EXCLUDE_KERNEL);
+		return is_sampled && !decoder->options.live ? cairn_ingest_prepare_kernel(decoder->ingest) : NULL;
 	}
 	if (!is_module(request->path)) // an entry trampoline
 		return NULL;
