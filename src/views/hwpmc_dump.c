@@ -82,7 +82,7 @@ static void write_sample(struct dump *dump)
 	    sample.words.size / dump->log.width, sample.flags & CAIRN_HWPMC_USER_MODE ? 'u' : 's');
 	end_line(dump, "callchain");
 	struct cairn_ibs ibs;
-	if (cairn_ibs_take(&dump->log, &sample, &ibs) && ibs.kind != CAIRN_IBS_NONE)
+	if (cairn_ibs_take(&dump->log, sample.flags, &sample.words, &ibs) && ibs.kind != CAIRN_IBS_NONE)
 		write_ibs(dump, &ibs);
 	while (cairn_cursor_left(&sample.words) >= dump->log.width) {
 		ADD(dump, "0x%" PRIx64, cairn_hwpmc_address(&dump->log, &sample.words));

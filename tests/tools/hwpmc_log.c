@@ -251,18 +251,24 @@ static uint64_t random_below(uint64_t limit)
 	return (state >> 33) % limit;
 }
 
+/* Which of three calls a function makes: the first with a chance of @favour percent, and otherwise any. */
+static uint64_t choose_call(uint64_t favour)
+{
+	return random_below(100) < favour ? 0 : random_below(3);
+}
+
 /* Each CPU wanders through a fixed call graph, and their buffers overlap in time. */
 static void write_busy(void)
 {
-	uint64_t count = number(), counter = number(), low = number(), span = number() - low, start = now;
-	uint64_t stacks[BUSY_CPUS][BUSY_DEPTH] = { 0 };
+	uint64_t count = number(), counter = number(), low = number(), span = number() - low, favour = number();
+	uint64_t stacks[BUSY_CPUS][BUSY_DEPTH] = { 0 }, start = now;
 	for (uint64_t i = 0; i < count; i++) {
-		uint64_t cpu = i / BUSY_BUFFER % BUSY_CPUS, *stack = stacks[cpu],
-			 depth = 8 + random_below(BUSY_DEPTH - 8);
-		for (uint64_t level = i < (uint64_t)BUSY_CPUS * BUSY_BUFFER ? 1 : depth - 4; level < BUSY_DEPTH;
-		     level++)
-			stack[level] = (stack[level - 1] * 31 + 4099 * (1 + (level % 2 ? random_below(3) : 0))) % span;
-		now = start + (i / BUSY_BUFFER / BUSY_CPUS * BUSY_BUFFER + i % BUSY_BUFFER) * 100 + cpu;
+		uint64_t buffer = i / BUSY_BUFFER, cpu = buffer % BUSY_CPUS, *stack = stacks[cpu];
+		uint64_t depth = 8 + random_below(BUSY_DEPTH - 8);
+		for (uint64_t level = buffer < BUSY_CPUS ? 1 : depth - 4; level < BUSY_DEPTH; level++)
+			stack[level] =
+				(stack[level - 1] * 31 + 4099 * (1 + (level % 2 ? choose_call(favour) : 0))) % span;
+		now = start + (buffer / BUSY_CPUS * BUSY_BUFFER + i % BUSY_BUFFER) * 100 + cpu;
 		begin();
 		put_sample_head(0, 100000 + cpu, counter, cpu << 16);
 		put_address(low + (stack[depth - 1] + random_below(16)) % span);
@@ -290,7 +296,7 @@ static const struct kind {
 	{ "map", 14, write_map }, // PID START PATH [PAGE_SHIFT]
 	{ "unmap", 15, write_unmap }, // PID START END
 	{ "sample", 16, write_sample }, // PID TID COUNTER CPU u|s|u+|s+ ADDRESS...; + means multipart
-	{ "busy", 0, write_busy }, // COUNT COUNTER LOW HIGH: kernel samples between those addresses
+	{ "busy", 0, write_busy }, // COUNT COUNTER LOW HIGH [FAVOUR]: kernel samples between those addresses
 	{ "thread", 18, write_thread, true }, // TID PID NAME
 	{ "thread-exit", 19, write_one, true }, // TID
 	{ "process", 20, write_process, true }, // PID FLAGS NAME

@@ -89,12 +89,13 @@ static void read_payload(enum cairn_ibs_kind kind, struct cairn_cursor payload, 
 		ibs->flags |= (uint32_t)has_bit(values[ibs->known[i].value], ibs->known[i].bit) << i;
 }
 
-bool cairn_ibs_take(const struct cairn_hwpmc_log *log, struct cairn_hwpmc_record *sample, struct cairn_ibs *ibs)
+bool cairn_ibs_take(const struct cairn_hwpmc_log *log, uint32_t flags, struct cairn_cursor *words,
+		    struct cairn_ibs *ibs)
 {
 	*ibs = (struct cairn_ibs){ 0 };
-	if (!(sample->flags & CAIRN_HWPMC_MULTIPART))
+	if (!(flags & CAIRN_HWPMC_MULTIPART))
 		return true;
-	struct cairn_cursor *words = &sample->words, directory = cairn_cursor_part(words, DIRECTORY_SIZE);
+	struct cairn_cursor directory = cairn_cursor_part(words, DIRECTORY_SIZE);
 	for (uint8_t type; (type = cairn_cursor_u8(&directory)) > PART_CALL_CHAIN;) {
 		struct cairn_cursor payload =
 			cairn_cursor_part(words, (size_t)cairn_cursor_u8(&directory) * log->width);

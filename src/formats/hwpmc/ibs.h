@@ -26,5 +26,7 @@ struct cairn_ibs {
 	uint64_t data, physical; // op: of the memory it used; fetch: `physical` is the instruction's
 };
 
-/** Take the extra parts, if any, off the front of a sample's words. False if they run past its end. */
-bool cairn_ibs_take(const struct cairn_hwpmc_log *log, struct cairn_hwpmc_record *sample, struct cairn_ibs *ibs);
+/** Take the extra parts, if any, off the front of the @words of a sample with @flags. False if they run past its end.
+ */
+bool cairn_ibs_take(const struct cairn_hwpmc_log *log, uint32_t flags, struct cairn_cursor *words,
+		    struct cairn_ibs *ibs);

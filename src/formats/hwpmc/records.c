@@ -27,7 +27,7 @@ static const char *const fields[CAIRN_HWPMC_UNKNOWN][3] = {
 	[CAIRN_HWPMC_USERDATA] = { "w", "w", "w" },
 	[CAIRN_HWPMC_MAP_IN] = { "pas", "pfas", "pfas" },
 	[CAIRN_HWPMC_MAP_OUT] = { "pab", "p_ab", "p_ab" },
-	[CAIRN_HWPMC_CALLCHAIN] = { "pcf", "ptcf", "ptcf" },
+	[CAIRN_HWPMC_CALLCHAIN] = { "", "", "" }, // see read_sample()
 	[CAIRN_HWPMC_ALLOCATE_SOFTWARE] = { "cefs", "cef_vs", "cef_vs" },
 	[CAIRN_HWPMC_THR_CREATE] = { NULL, "tpf_n", "tpf_n" },
 	[CAIRN_HWPMC_THR_EXIT] = { NULL, "t", "t" },
@@ -57,8 +57,8 @@ struct cairn_error *cairn_hwpmc_length(const struct cairn_hwpmc_log *log, const 
 			      offset);
 }
 
-static inline void read_field(const struct cairn_hwpmc_log *log, char field, struct cairn_cursor *cur,
-			      struct cairn_hwpmc_record *record)
+static void read_field(const struct cairn_hwpmc_log *log, char field, struct cairn_cursor *cur,
+		       struct cairn_hwpmc_record *record)
 {
 	switch (field) {
 	case 'p':
@@ -120,27 +120,53 @@ static void settle_variants(const struct cairn_hwpmc_log *log, struct cairn_curs
 	}
 }
 
+/* Nearly every record is a sample, so these do not go through the table. False if it is too short. */
+static bool read_sample(const struct cairn_hwpmc_log *log, struct cairn_cursor cur, struct cairn_hwpmc_record *record)
+{
+	record->pid = (int32_t)cairn_cursor_u32(&cur);
+	if (log->layout != CAIRN_HWPMC_V3)
+		record->tid = (int32_t)cairn_cursor_u32(&cur);
+	record->counter = cairn_cursor_u32(&cur);
+	record->flags = cairn_cursor_u32(&cur);
+	record->words.data = cur.data + cur.offset;
+	record->words.size = cairn_cursor_left(&cur);
+	record->words.big_endian = cur.big_endian;
+	return !cur.overrun;
+}
+
+static __attribute__((noinline)) bool read_other(const struct cairn_hwpmc_log *log, const uint8_t *bytes, size_t length,
+						 struct cairn_hwpmc_record *record)
+{
+	if (record->type == CAIRN_HWPMC_UNKNOWN)
+		return true;
+	size_t body = cairn_hwpmc_header_size(log);
+	struct cairn_cursor cur = { bytes, length, body, log->big_endian };
+	for (const char *field = fields[record->type][log->layout]; *field; field++)
+		read_field(log, *field, &cur, record);
+	if (!cur.overrun)
+		settle_variants(log, cur, body, record);
+	return !cur.overrun;
+}
+
 struct cairn_error *cairn_hwpmc_decode(const struct cairn_hwpmc_log *log, const uint8_t *bytes, size_t length,
 				       uint64_t offset, struct cairn_hwpmc_record *record)
 {
+	static const struct cairn_hwpmc_record empty = { .text = { "", 0 } };
+	*record = empty;
 	struct cairn_cursor cur = { .data = bytes, .size = length, .big_endian = log->big_endian };
-	uint32_t word = cairn_cursor_u32(&cur), seconds = cairn_cursor_u32(&cur);
-	*record = (struct cairn_hwpmc_record){ type_of(log, word), word >> 16 & 0xff, seconds, .text = { "", 0 } };
-	if (log->layout != CAIRN_HWPMC_V3)
-		record->timestamp = cairn_cursor_u64(&cur);
-	size_t body = cur.offset = cairn_hwpmc_header_size(log);
-	if (record->type == CAIRN_HWPMC_UNKNOWN)
-		return NULL;
-	for (const char *field = fields[record->type][log->layout]; *field; field++)
-		read_field(log, *field, &cur, record);
-	if (cur.overrun)
-		return cairn_error_at(offset, "a hwpmc record of type %" PRIu32 " has only %zu bytes",
-				      record->stored_type, length);
-	if (record->type == CAIRN_HWPMC_CALLCHAIN)
-		record->words = cairn_cursor_part(&cur, cairn_cursor_left(&cur));
+	uint32_t word = cairn_cursor_u32(&cur);
+	record->type = type_of(log, word);
+	record->stored_type = word >> 16 & 0xff;
+	record->timestamp = cairn_cursor_u32(&cur);
+	if (log->layout == CAIRN_HWPMC_V3)
+		cairn_cursor_u32(&cur); // nanoseconds, without their top bits
 	else
-		settle_variants(log, cur, body, record);
-	return NULL;
+		record->timestamp = cairn_cursor_u64(&cur);
+	if (record->type == CAIRN_HWPMC_CALLCHAIN ? read_sample(log, cur, record)
+						  : read_other(log, bytes, length, record))
+		return NULL;
+	return cairn_error_at(offset, "a hwpmc record of type %" PRIu32 " has only %zu bytes", record->stored_type,
+			      length);
 }
 
 struct cairn_error *cairn_hwpmc_each(const struct cairn_hwpmc_log *log, struct cairn_source *source,

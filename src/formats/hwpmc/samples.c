@@ -44,15 +44,25 @@ static struct cairn_error *label_ibs(struct cairn_hwpmc_state *state, const stru
 	return cairn_map_put(&state->ibs_attributes, key, *attributes);
 }
 
-static struct cairn_error *read_chain(struct cairn_hwpmc_state *state, struct cairn_cursor words)
+static size_t count_words(const struct cairn_hwpmc_log *log, size_t bytes)
 {
-	size_t count = cairn_cursor_left(&words) / state->log->width;
+	return log->width == 8 ? bytes / 8 : bytes / 4;
+}
+
+static struct cairn_error *read_chain(struct cairn_hwpmc_state *state, struct cairn_cursor *words)
+{
+	size_t count = count_words(state->log, cairn_cursor_left(words));
 	// One more for the marker before user frames, or for the instruction of an IBS sample without a chain.
 	CAIRN_TRY(cairn_vec_reserve(&state->chain, count + 1));
 	uint64_t *chain = state->chain.items;
+	bool is_native = state->log->width == 8 && !words->big_endian && !CAIRN_HOST_IS_BIG_ENDIAN;
+	if (is_native && count)
+		memcpy(chain, words->data + words->offset, count * sizeof(*chain));
+	for (size_t i = 0; !is_native && i < count; i++)
+		chain[i] = cairn_hwpmc_address(state->log, words);
 	for (size_t i = 0; i < count; i++) {
-		uint64_t address = cairn_hwpmc_address(state->log, &words);
-		chain[i] = CAIRN_MIN(address, CAIRN_CHAIN_FIRST_MARKER - 1); // junk must not pass for a marker
+		if (CAIRN_UNLIKELY(chain[i] >= CAIRN_CHAIN_FIRST_MARKER)) // junk must not pass for a marker
+			chain[i] = CAIRN_CHAIN_FIRST_MARKER - 1;
 	}
 	state->chain.count = count;
 	return NULL;
@@ -131,16 +141,16 @@ struct cairn_error *cairn_hwpmc_sample(struct cairn_hwpmc_state *state, const st
 		.event = (uint16_t)kind->profile_event,
 		.starts_in_kernel = !(record->flags & CAIRN_HWPMC_USER_MODE),
 	};
-	CAIRN_TRY(check_depth(state, record->words.size / state->log->width, &sample.truncated));
+	CAIRN_TRY(check_depth(state, count_words(state->log, record->words.size), &sample.truncated));
 
-	struct cairn_hwpmc_record rest = *record;
+	struct cairn_cursor words = { record->words.data, record->words.size, 0, record->words.big_endian };
 	struct cairn_ibs ibs;
 	// With call chains turned off the kernel announces the IBS data but leaves it out.
-	if (!cairn_ibs_take(state->log, &rest, &ibs))
+	if (!cairn_ibs_take(state->log, record->flags, &words, &ibs))
 		CAIRN_TRY(cairn_profile_warn(state->profile,
 					     "some IBS samples are incomplete and count as " CAIRN_UNKNOWN
 					     ": record with call chains"));
-	CAIRN_TRY(read_chain(state, rest.words));
+	CAIRN_TRY(read_chain(state, &words));
 	if (ibs.instruction)
 		use_precise_leaf(state, ibs.instruction, &sample);
 	if (sample.starts_in_kernel)
