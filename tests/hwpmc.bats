@@ -1,3 +1,4 @@
+# shellcheck disable=SC2030,SC2031,SC2154 # each test sets its own root, and run sets stderr
 load helpers
 load hwpmc
 
@@ -330,8 +331,8 @@ rows() {
 		printf '3 sample 0 100 1 0 s %s\n4 future 1 2 3\n5 sample 0 100 1 0 s %s\n' $KERNEL64 $KERNEL64 |
 			amd64_log $version >log
 		assert_contains "$(stacks log 2>&1)" 'unknown types'
-		head -c -5 log >cut
-		assert_equal "$(cairn info --json cut 2>/dev/null | jq -c '[.events[0].samples, .quality.input_cut_short]')" '[1,true]'
+		head -c -5 log >short
+		assert_equal "$(cairn info --json short 2>/dev/null | jq -c '[.events[0].samples, .quality.input_cut_short]')" '[1,true]'
 		{ cat log && echo 'CONVERSION STATISTICS:'; } >damaged
 		run -65 cairn report damaged
 		assert_contains "$output" "byte $(wc -c <log): no hwpmc record starts here"

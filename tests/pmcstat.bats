@@ -1,3 +1,4 @@
+# shellcheck disable=SC2030,SC2031,SC2154 # each test has its own variables, and run sets stderr
 load helpers
 load hwpmc
 
@@ -223,6 +224,7 @@ exit      812'
 	cmp log "$log"
 }
 
+# shellcheck disable=SC2016
 BUSY='i=0; while [ $i -lt 60000 ]; do i=$((i + 1)); done'
 
 @test "-P records a command, and reports on it in the same run" {
