@@ -271,7 +271,7 @@ rows() {
 	run -64 cairn report log --event-name cycles
 }
 
-@test "threads keep their names when an id is used again, and their process outlives them" {
+@test "threads and processes keep their names when an id is used again" {
 	local main
 	main=$(symbol /bin/fixed main)
 	amd64_log >log <<-EOF
@@ -285,9 +285,13 @@ rows() {
 		30000000 thread 107 7 writer
 		30000001 sample 7 107 1 0 u $main+64
 		30000002 sample 11 111 1 0 s $KERNEL64
+		30000003 exit 7
+		30000004 process 7 0 other
+		30000005 sample 7 107 1 0 u $main
 	EOF
 	assert_equal "$(rows log --sysroot "$root" -P daemon -T reader)" 'main 1000'
 	assert_equal "$(rows log --sysroot "$root" -P daemon -T writer)" 'parse 1000'
+	assert_equal "$(rows log --sysroot "$root" -P other)" '[unknown] 1000'
 	assert_equal "$(rows log -P '[idle]')" '[kernel] 1000'
 }
 

@@ -16,6 +16,11 @@
 #define KEPT_LIVE (600 * CAIRN_NS_PER_SECOND)
 #define RECORDS_BETWEEN_SWEEPS (1 << 16)
 
+enum process_state {
+	NAMED,
+	EXITED,
+};
+
 struct reader {
 	struct cairn_hwpmc_state state;
 	struct cairn_hwpmc_log log;
@@ -23,7 +28,7 @@ struct reader {
 	bool trusts_file_order; // rather than timestamps
 	uint64_t kept, latest;
 	uint64_t records, unknown_records, drops;
-	struct cairn_map named; // pids that have a name
+	struct cairn_map processes; // enum process_state by pid, once it has a name
 	struct cairn_map thread_owners; // pids by thread id
 };
 
@@ -41,7 +46,7 @@ static void reader_clear(struct reader *reader)
 	cairn_map_clear(&state->file_index);
 	cairn_vec_clear(&state->chain);
 	cairn_map_clear(&state->ibs_attributes);
-	cairn_map_clear(&reader->named);
+	cairn_map_clear(&reader->processes);
 	cairn_map_clear(&reader->thread_owners);
 }
 
@@ -72,7 +77,7 @@ static struct cairn_task process(int32_t pid)
 
 static struct cairn_error *mark_named(struct reader *reader, int32_t pid)
 {
-	return cairn_map_put(&reader->named, (uint32_t)pid, true);
+	return cairn_map_put(&reader->processes, (uint32_t)pid, NAMED);
 }
 
 static struct cairn_error *name_process(struct reader *reader, int32_t pid, struct cairn_span name, bool is_kernel)
@@ -88,7 +93,7 @@ static struct cairn_error *name_process(struct reader *reader, int32_t pid, stru
 /* A process that the log does not name is called after its first mapping, which is its program. */
 static struct cairn_error *map_in(struct reader *reader, const struct cairn_hwpmc_record *record)
 {
-	if (record->pid != CAIRN_KERNEL_PID && cairn_map_get(&reader->named, (uint32_t)record->pid) == CAIRN_NONE)
+	if (record->pid != CAIRN_KERNEL_PID && cairn_map_get(&reader->processes, (uint32_t)record->pid) == CAIRN_NONE)
 		CAIRN_TRY(name_process(reader, record->pid, last_part(record->text), false));
 	return cairn_hwpmc_map_in(&reader->state, record);
 }
@@ -99,6 +104,15 @@ static struct cairn_error *exec(struct reader *reader, const struct cairn_hwpmc_
 	CAIRN_TRY(mark_named(reader, record->pid));
 	CAIRN_TRY(cairn_ingest_exec(state->ingest, state->time, process(record->pid), last_part(record->text)));
 	return cairn_hwpmc_map_program(state, record);
+}
+
+/* After a fork this only names the child. If the fork was lost, the pid's last holder must not pass for it. */
+static struct cairn_error *create_process(struct reader *reader, const struct cairn_hwpmc_record *record)
+{
+	struct cairn_hwpmc_state *state = &reader->state;
+	if (cairn_map_get(&reader->processes, (uint32_t)record->pid) == EXITED)
+		CAIRN_TRY(cairn_ingest_exec(state->ingest, state->time, process(record->pid), record->text));
+	return name_process(reader, record->pid, record->text, record->flags & CAIRN_HWPMC_KERNEL_PROCESS);
 }
 
 static struct cairn_error *create_thread(struct reader *reader, const struct cairn_hwpmc_record *record)
@@ -131,7 +145,7 @@ static struct cairn_error *apply_change(struct reader *reader, const struct cair
 	case CAIRN_HWPMC_ATTACH:
 		return name_process(reader, record->pid, last_part(record->text), false);
 	case CAIRN_HWPMC_PROC_CREATE:
-		return name_process(reader, record->pid, record->text, record->flags & CAIRN_HWPMC_KERNEL_PROCESS);
+		return create_process(reader, record);
 	case CAIRN_HWPMC_PROCEXEC:
 		return exec(reader, record);
 	case CAIRN_HWPMC_PROCFORK:
@@ -149,7 +163,7 @@ static struct cairn_error *apply_change(struct reader *reader, const struct cair
 	case CAIRN_HWPMC_PROCEXIT:
 	case CAIRN_HWPMC_SYSEXIT:
 		cairn_ingest_exit(state->ingest, state->time, process(record->pid));
-		return NULL;
+		return cairn_map_put(&reader->processes, (uint32_t)record->pid, EXITED);
 	default: // CLOSELOG too: other CPUs' buffers follow it
 		reader->unknown_records += record->type == CAIRN_HWPMC_UNKNOWN;
 		reader->drops += record->type == CAIRN_HWPMC_DROPNOTIFY;
