@@ -64,3 +64,12 @@ if cmocka.found()
       link_with: support, include_directories: 'tests', dependencies: [core, cmocka])
   endforeach
 endif
+
+if cmocka.found() or get_option('fuzzer')
+  fuzz_targets = static_library('fuzz-targets',
+    run_command(list_sources, 'fuzz/targets', check: true).stdout().split(), dependencies: core)
+  executable('replay', 'fuzz/replay.c', link_with: fuzz_targets, dependencies: core)
+  if get_option('fuzzer')
+    executable('fuzzer', link_whole: fuzz_targets, dependencies: core, link_args: '-fsanitize=fuzzer')
+  endif
+endif
