@@ -8,7 +8,7 @@
 
 /* Most waits are shorter than this, and over before a look would pay. */
 #define MIN_WAIT_NS 2000000
-/* The rings are not drained meanwhile. */
+/* Mapped files are not opened meanwhile. */
 #define MAX_RUN_NS 2000000
 #define MAX_STACK_SIZE ((CAIRN_PEEK_ROOM - sizeof(struct cairn_peek_record) - sizeof(struct cairn_origin)) & ~7UL)
 

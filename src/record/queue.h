@@ -12,19 +12,21 @@
 struct cairn_queue_block;
 
 struct cairn_queue {
-	_Atomic size_t blocks_in_use;
-	_Atomic(struct cairn_queue_block *) recycled; // a stack, which the writer takes whole
-	_Atomic size_t spare_count; // in `recycled` and `spare`
+	uint8_t *memory; // only what is in use, or kept warm, is resident
+	struct cairn_queue_block *blocks;
+	size_t block_count;
+	_Atomic size_t used_count, warm_count;
 
 	/* The writer's. */
-	struct cairn_queue_block *writing, *spare;
+	struct cairn_queue_block *writing;
 
 	/* The reader's. */
 	struct cairn_queue_block *oldest, *reading;
 	size_t offset;
 };
 
-CAIRN_MUST_USE struct cairn_error *cairn_queue_init(struct cairn_queue *queue);
+/** Make a queue that holds at most @megabytes. */
+CAIRN_MUST_USE struct cairn_error *cairn_queue_init(struct cairn_queue *queue, size_t megabytes);
 
 /** Only once the writer has stopped. Accepts a zeroed queue. */
 void cairn_queue_clear(struct cairn_queue *queue);
@@ -37,6 +39,12 @@ void cairn_queue_commit(struct cairn_queue *queue, const struct perf_event_heade
 
 /** The memory that records take now. */
 size_t cairn_queue_backlog(const struct cairn_queue *queue);
+
+/** Whether the writer may soon need memory that is not resident. Its page faults cost ten times what copying does. */
+bool cairn_queue_runs_cold(const struct cairn_queue *queue);
+
+/** For any other thread: take some of those faults in the writer's place. */
+void cairn_queue_warm(struct cairn_queue *queue);
 
 /** For the reader: the next record, or NULL. It lasts until a release up to its time. */
 const struct perf_event_header *cairn_queue_next(struct cairn_queue *queue);

@@ -1,4 +1,4 @@
-/* The records that pass from the draining thread to the session: the kernel's, and two kinds of our own. */
+/* The records that pass between the threads of a session: the kernel's, and two kinds of our own. */
 #pragma once
 
 #include <linux/perf_event.h>

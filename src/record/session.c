@@ -96,9 +96,9 @@ static struct cairn_error *apply(void *context, const struct cairn_ordered *orde
 	return cairn_perf_apply(&session->decoder, &record, ordered->time);
 }
 
-static struct cairn_error *collect(struct cairn_session *session)
+static struct cairn_error *collect(struct cairn_session *session, struct cairn_queue *queue)
 {
-	for (const struct perf_event_header *record; (record = cairn_queue_next(&session->drain.queue));) {
+	for (const struct perf_event_header *record; (record = cairn_queue_next(queue));) {
 		const struct cairn_file_record *file = (const void *)record;
 		if (record->type == CAIRN_RECORD_FILE)
 			CAIRN_TRY(keep_file(session, file->key, (int)file->fd));
@@ -110,9 +110,11 @@ static struct cairn_error *collect(struct cairn_session *session)
 
 static struct cairn_error *apply_until(struct cairn_session *session, uint64_t time)
 {
-	CAIRN_TRY(collect(session));
+	CAIRN_TRY(collect(session, &session->drain.queue));
+	CAIRN_TRY(collect(session, &session->drain.scout.findings));
 	CAIRN_TRY(cairn_order_release(&session->order, time, apply, session));
 	cairn_queue_release(&session->drain.queue, time);
+	cairn_queue_release(&session->drain.scout.findings, time);
 	return NULL;
 }
 
@@ -134,7 +136,7 @@ struct cairn_error *cairn_session_step(struct cairn_session *session, uint64_t l
 	eventfd_t ignored;
 	eventfd_read(session->backlog_fd, &ignored);
 	session->ended = cairn_target_poll(&session->target);
-	uint64_t drained = session->drain.drained, time = CAIRN_MIN(drained, limit);
+	uint64_t drained = cairn_scout_time(&session->drain.scout), time = CAIRN_MIN(drained, limit);
 	CAIRN_TRY(apply_until(session, time));
 	return reach(session, time, time == limit);
 }
@@ -152,7 +154,7 @@ struct cairn_error *cairn_session_stop(struct cairn_session *session)
 	cairn_session_abandon(session);
 	session->ended = cairn_target_poll(&session->target);
 	for (bool emptied = false; !emptied;) {
-		emptied = cairn_drain_once(&session->drain);
+		emptied = cairn_drain_rest(&session->drain);
 		CAIRN_TRY(apply_until(session, CAIRN_SESSION_NO_LIMIT));
 	}
 	// A ring tells of a loss only with its next record.

@@ -234,9 +234,9 @@ int main(int argc, char **argv)
 		const char *name;
 		void (*run)(long);
 	} modes[] = {
-		{ "split", split },   { "crowd", crowd },        { "grow", grow },
+		{ "split", split },     { "crowd", crowd },      { "grow", grow },
 		{ "forever", forever }, { "kernel", in_kernel }, { "faults", touch_pages },
-		{ "waits", waits },   { "hang", hang },          { "not-dumpable", not_dumpable },
+		{ "waits", waits },     { "hang", hang },        { "not-dumpable", not_dumpable },
 	};
 	for (size_t i = 0; argc > 1 && i < sizeof(modes) / sizeof(*modes); i++) {
 		if (strcmp(argv[1], modes[i].name) == 0) {

@@ -21,7 +21,9 @@ TEST(counts_are_scaled_to_the_whole_time)
 		{ "never had a counter", 0, 50, 0, 0, false },
 	};
 	for (size_t i = 0; i < CAIRN_COUNT(cases); i++) {
-		struct cairn_count count = { .raw = cases[i].raw, .enabled_ns = cases[i].enabled, .running_ns = cases[i].running };
+		struct cairn_count count = { .raw = cases[i].raw,
+					     .enabled_ns = cases[i].enabled,
+					     .running_ns = cases[i].running };
 		uint64_t estimate;
 		if (cairn_count_estimate(&count, &estimate) != cases[i].counted || estimate != cases[i].estimate)
 			fail_msg("%s: got %llu", cases[i].name, (unsigned long long)estimate);
@@ -70,9 +72,9 @@ static uint64_t fill(struct cairn_queue *queue, uint64_t first_time)
 TEST(a_full_queue_refuses_until_records_are_released)
 {
 	CAIRN_SCOPED(cairn_queue) queue = { 0 };
-	assert_ok(cairn_queue_init(&queue));
+	assert_ok(cairn_queue_init(&queue, 4));
 	uint64_t count = fill(&queue, 0), time = 0;
-	assert_int_equal(cairn_queue_backlog(&queue), 256 << 20);
+	assert_int_equal(cairn_queue_backlog(&queue), 4 << 20);
 	for (const struct perf_event_header *record; (record = cairn_queue_next(&queue)); time++)
 		assert_int_equal(cairn_record_origin(record).time, time);
 	assert_int_equal(time, count);
