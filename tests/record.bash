@@ -27,6 +27,7 @@ teardown() {
 	for pid in "${STARTED[@]}"; do
 		# One that has been waited for is no longer ours.
 		[ "$(ps -o ppid= -p "$pid" | tr -d ' ')" != "$TEST_SHELL" ] || xargs kill -KILL "$pid" <<<"$(pgrep -P "$pid")" || true
+		wait "$pid" 2>/dev/null || true
 	done
 }
 

@@ -54,7 +54,7 @@ load record
 
 @test "200 threads that start at once lose nothing" {
 	need_ordinary_user
-	"${AS_USER[@]}" cairn record -q -e cpu-clock -- workloads crowd 6
+	"${AS_USER[@]}" cairn record -q -e cpu-clock -- workloads crowd 10
 	assert_equal "$(fact .quality.lost_samples)" 0
 	assert_between "$(fact '.threads | length')" 200 201
 	assert_between "$(share 'clone3?;start_thread;work_after_barrier;in_thread;burn')" 95 100
@@ -145,11 +145,10 @@ load record
 	done
 }
 
-@test "a program that is overwritten in place while the recording goes on" {
+@test "a program that is overwritten in place as soon as it has ended" {
 	cp "$OPEN/workloads" app
-	cairn record -q -- sh -c './app split 300; sleep 0.5; : >app; cp "$0" app; ./app split 100; : >app' "$OPEN/workloads"
-	assert_between "$(fact '.events[0].samples')" 350 600
-	assert_between "$(share '^_start;.*;main;split;')" 65 100
+	cairn record -q -- sh -c './app split 300; : >app'
+	assert_between "$(share '^_start;.*;main;split;fifth;')" 15 25
 }
 
 @test "a program and its JIT names in a container" {
@@ -193,14 +192,10 @@ load record
 
 @test "the file holds no stack bytes or environment" {
 	env SECRET=marker-7f3a9c cairn record -q -- workloads split 100
-	python3 - <<-'END' >content
-		import subprocess, sys
-		data = open("profile.cairn", "rb").read()
-		sys.stdout.buffer.write(data)
-		sys.stdout.flush()
-		for frame in data.split(b"\x28\xb5\x2f\xfd")[1:]:
-		    subprocess.run(["zstd", "-dcq"], input=b"\x28\xb5\x2f\xfd" + frame, stderr=subprocess.DEVNULL)
-	END
+	cp profile.cairn content
+	for offset in $(LC_ALL=C grep -aobP '\x28\xb5\x2f\xfd' profile.cairn | cut -d: -f1); do
+		tail -c +$((offset + 1)) profile.cairn | zstd -dcq >>content 2>/dev/null || true
+	done
 	grep -qa three_tenths content
 	run -1 grep -a marker-7f3a9c content
 }

@@ -6,8 +6,10 @@
 #include "record/output.h"
 #include "record/supervisor.h"
 
-/* With the time that records take to arrive, a crash then loses less than the last second. */
-#define FLUSH_NS (CAIRN_NS_PER_SECOND / 2)
+/* Each step starts with cold caches, so long ones cost less. */
+#define STEP_MS 250
+/* Every second step. With the time that records take to arrive, a crash then loses less than the last second. */
+#define FLUSH_NS (CAIRN_NS_PER_SECOND * 2 / 5)
 #define MIN_ROTATE_SECONDS 0.1
 
 struct settings {
@@ -161,7 +163,9 @@ static struct cairn_error *record(struct recording *recording)
 	if (!supervisor->command && !supervisor->deadline && !recording->settings->quiet && isatty(STDERR_FILENO))
 		cli_note("recording; press Ctrl-C to stop");
 	while (!cairn_session_has_ended(session) &&
-	       cairn_supervisor_wait(supervisor, cairn_session_fd(session), CAIRN_SESSION_STEP_MS))
+	       cairn_supervisor_wait(supervisor, cairn_session_fd(session), STEP_MS))
+		CAIRN_TRY(step(recording));
+	if (recording->output.rotates) // a period may have ended during the last wait
 		CAIRN_TRY(step(recording));
 	CAIRN_TRY(cairn_session_stop(session));
 	// What was sampled is safe even if the command takes its time.
@@ -177,7 +181,7 @@ static void outlast_failure(struct recording *recording)
 	struct cairn_command *command = recording->supervisor.command;
 	cairn_session_abandon(recording->session);
 	while (command && !cairn_command_poll(command) &&
-	       cairn_supervisor_wait(&recording->supervisor, command->exit_fd, CAIRN_SESSION_STEP_MS))
+	       cairn_supervisor_wait(&recording->supervisor, command->exit_fd, STEP_MS))
 		continue;
 	cairn_supervisor_await(&recording->supervisor);
 }

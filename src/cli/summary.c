@@ -6,6 +6,7 @@
 
 #define MAX_ROWS 10
 #define MIN_PERCENT 0.5
+#define MIN_NO_STACK_PERCENT 10
 /* A program that ran for at least this long, and was on a CPU for less than this part of it, mostly waited. */
 #define MIN_WAITING_NS 100000000
 #define MAX_BUSY_PERCENT 50
@@ -165,6 +166,25 @@ static void note_waiting(const struct cairn_profile *profile)
 			 cairn_format_duration((double)used).text, cairn_format_duration((double)elapsed).text);
 }
 
+static void note_unseen_stacks(const struct cairn_selection *selection)
+{
+	const struct cairn_profile *profile = selection->profile;
+	int64_t unseen = 0;
+	CAIRN_EACH_SELECTED(sample, selection) {
+		const struct cairn_stack_node *nodes = profile->stacks.nodes.items;
+		uint32_t above = nodes[sample->stack].parent;
+		uint32_t function = innermost(selection->display, nodes[above].key, SIZE_MAX, CAIRN_NONE);
+		if (function != CAIRN_NONE &&
+		    strcmp(cairn_display_name(selection->display, function), CAIRN_NO_STACK) == 0)
+			unseen += sample->weight;
+	}
+	if (cairn_share(selection, unseen) >= MIN_NO_STACK_PERCENT && geteuid() != 0)
+		cli_note("%.0f%% of the time has " CAIRN_NO_STACK
+			 ": waits under 10 ms, waits for a CPU and time in the "
+			 "kernel get theirs only when root records",
+			 cairn_share(selection, unseen));
+}
+
 static bool mentions(const struct cairn_quality *quality, const char *text)
 {
 	CAIRN_VEC_EACH(warning, &quality->warnings)
@@ -185,6 +205,7 @@ static void print_notes(const struct cli_summary *summary, const struct cairn_se
 	if (selection->idle.weight)
 		cli_note("threads that never ran during the recording are left out (%s): --idle shows them",
 			 cairn_format_weight(profile, selection->event, selection->idle.weight).text);
+	note_unseen_stacks(selection);
 	if (summary->of_one_program)
 		note_waiting(profile);
 }

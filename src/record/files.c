@@ -2,7 +2,9 @@
 
 #include <inttypes.h>
 #include <limits.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 
 #include "base/file.h"
@@ -12,6 +14,7 @@
 
 /* Files stay open until they are first sampled, and most never are; this many descriptors are left for other uses. */
 #define SPARE_DESCRIPTORS 128
+#define MAX_COPIED_SIZE ((size_t)64 << 20)
 
 uint64_t cairn_mapped_file_key(const struct cairn_map_record *map)
 {
@@ -69,4 +72,18 @@ int cairn_mapped_file_open(struct cairn_map *opened, const struct cairn_map_reco
 		return fd;
 	close(fd);
 	return -1;
+}
+
+int cairn_mapped_file_protect(int fd, const char *path, size_t *budget)
+{
+	// Package managers put a new file in the place of the old one.
+	bool is_packaged = cairn_starts_with(path, "/usr/") || cairn_starts_with(path, "/lib");
+	struct stat status;
+	if (is_packaged || fstat(fd, &status) < 0 || (size_t)status.st_size > CAIRN_MIN(*budget, MAX_COPIED_SIZE))
+		return fd;
+	int copy = memfd_create("cairn-image", MFD_CLOEXEC);
+	bool copied = copy >= 0 && sendfile(copy, fd, &(off_t){ 0 }, status.st_size) == status.st_size;
+	*budget -= copied ? status.st_size : 0;
+	cairn_auto_close(copied ? &fd : &copy);
+	return copied ? copy : fd;
 }

@@ -7,6 +7,7 @@
 #include "record/files.h"
 
 #define QUEUE_MEGABYTES 64
+#define COPY_BUDGET ((size_t)256 << 20)
 /* How soon to look again at a thread that has only just blocked. */
 #define PEEK_DELAY_MS 3
 
@@ -38,6 +39,7 @@ static void open_file(struct cairn_scout *scout, const struct cairn_map_record *
 	int fd = file ? cairn_mapped_file_open(&scout->opened_files, map) : -1;
 	if (fd < 0)
 		return;
+	fd = cairn_mapped_file_protect(fd, map->path, &scout->copy_budget);
 	*file = (struct cairn_file_record){ { .type = CAIRN_RECORD_FILE, .size = sizeof(*file) },
 					    cairn_mapped_file_key(map),
 					    fd };
@@ -83,6 +85,7 @@ static void run(void *context)
 struct cairn_error *cairn_scout_start(struct cairn_scout *scout, struct cairn_queue *samples, size_t stack_size)
 {
 	scout->samples = samples;
+	scout->copy_budget = COPY_BUDGET;
 	scout->peeker.stack_size = stack_size;
 	CAIRN_TRY(cairn_queue_init(&scout->errands, QUEUE_MEGABYTES));
 	CAIRN_TRY(cairn_queue_init(&scout->findings, QUEUE_MEGABYTES));

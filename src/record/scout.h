@@ -17,6 +17,7 @@ struct cairn_scout {
 	_Atomic uint64_t given_until, done_until; // the same as times
 	struct cairn_worker worker;
 	struct cairn_map opened_files;
+	size_t copy_budget; // bytes
 	struct cairn_peeker peeker;
 };
 
