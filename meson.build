@@ -37,6 +37,9 @@ generated_sources += custom_target('pprof messages',
   input: 'src/formats/pprof/pprof.proto', output: ['pprof.pb-c.c', 'pprof.pb-c.h'],
   command: [find_program('protoc-c'), '--proto_path=' + meson.current_source_dir() / 'src/formats/pprof',
             '--c_out=@OUTDIR@', 'pprof.proto'])
+generated_sources += custom_target('web page',
+  input: 'web/index.html', output: 'html_shell.c', depfile: 'html_shell.d',
+  command: [find_program('tools/embed-page'), '@INPUT@', '@OUTPUT@', '@DEPFILE@'])
 
 core_paths = []
 foreach folder : core_folders

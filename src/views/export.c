@@ -1,6 +1,7 @@
 #include "views/export.h"
 
 extern const struct cairn_exporter cairn_folded_exporter;
+extern const struct cairn_exporter cairn_html_exporter;
 extern const struct cairn_exporter cairn_native_exporter;
 extern const struct cairn_exporter cairn_pprof_exporter;
 extern const struct cairn_exporter cairn_svg_exporter;
@@ -9,6 +10,7 @@ extern const struct cairn_exporter cairn_svg_exporter;
 const struct cairn_exporter *const cairn_exporters[] = {
 	&cairn_folded_exporter,
 	&cairn_pprof_exporter,
+	&cairn_html_exporter,
 	&cairn_svg_exporter,
 	&cairn_native_exporter,
 	NULL,

@@ -1,0 +1,28 @@
+/* What the page is made from, before compression. web/decode.js reads it; docs/web-page.md gives the layout. */
+#pragma once
+
+#include "views/comparison.h"
+
+struct cairn_html {
+	const struct cairn_selection *selection; // of all events, or the union of a comparison
+	const struct cairn_comparison *comparison; // or NULL
+	uint32_t main_event;
+	bool source; // include the hot source lines
+};
+
+/** Sample times are whole ticks from the start, and the page filters only by whole ticks, so no range is inexact. */
+struct cairn_html_clock {
+	uint64_t start, tick; // nanoseconds
+	uint64_t ticks; // 0 if no sample has a time
+};
+
+/** Append the sections that hold the call tree and the samples to @bytes, and fill @clock. */
+CAIRN_MUST_USE struct cairn_error *cairn_html_add_samples(cairn_bytes *bytes, const struct cairn_html *html,
+							  struct cairn_html_clock *clock);
+
+/** Write the names, events, threads, notes and source lines as JSON. */
+CAIRN_MUST_USE struct cairn_error *cairn_html_write_header(FILE *out, const struct cairn_html *html,
+							   const struct cairn_html_clock *clock);
+
+/** The page before and after its data, made from web/ by tools/embed-page. */
+extern const unsigned char cairn_html_head[], cairn_html_tail[];

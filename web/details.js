@@ -1,0 +1,82 @@
+// The side panel: the selected function with its source lines, callers and callees.
+import { describeFunction } from './describe.js';
+import { byId, definitions, element, withBar } from './dom.js';
+import { baseName, formatShare } from './format.js';
+import { neighbours } from './totals.js';
+import { Memo } from './view.js';
+
+/** @typedef {import('./view.js').View} View */
+
+/** @param {View} view @param {number} fn */
+function summary({ units, totals: { now, before } }, fn) {
+	return definitions(/** @type {const} */ (['self', 'total']).map(key => {
+		const weight = now[key][fn], sides = units.sides({ weight, before: before[key][fn] });
+		return [key === 'self' ? 'Self' : 'Total', units.comparison
+			? `${units.amount(sides.before)} → ${units.amount(sides.after)}`
+			: `${units.share(weight)} · ${units.amount(weight)}`];
+	}));
+}
+
+/** @param {View} view @param {Update} update @param {string} title @param {{ fn: number, cost: Cost }[]} calls */
+function callList(view, update, title, calls) {
+	const { units } = view, whole = view.totals.now.total[view.state.selected];
+	const list = element('section', { id: title.toLowerCase() }, element('h3', {}, title));
+	for (const { fn, cost } of calls) {
+		const sides = units.sides(cost);
+		const [main, minor] = units.comparison
+			? [units.signed(sides.change), units.relative(sides)] : [units.share(cost.weight), units.amount(cost.weight)];
+		list.append(withBar(element('button', { className: 'call', onclick: () => update({ selected: fn }) },
+			element('span', { className: 'cost', title: units.exact(units.comparison ? sides.change : cost.weight) },
+				element('span', {}, main), element('small', {}, minor)),
+			element('span', { className: 'name', title: view.name(fn) }, view.brief(fn))), cost.weight, whole));
+	}
+	if (!calls.length) list.append(element('p', { className: 'place' }, 'None'));
+	return list;
+}
+
+/** @param {Listing} listing @param {boolean} isFiltered */
+function sourceList({ lines, notes, whole }, isFiltered) {
+	const hottest = Math.max(...lines.map(({ total }) => Math.abs(total)));
+	const share = (/** @type {number} */ weight) => element('td', {}, weight ? formatShare(weight, whole) : '');
+	const rows = lines.flatMap(({ file, line, text, self, total }, i) => {
+		const isNewFile = file !== lines[i - 1]?.file;
+		const row = element('tr', { className: !isNewFile && line !== lines[i - 1].line + 1 ? 'after-gap' : '' },
+			share(self), share(total), element('td', { className: 'place' }, String(line)),
+			withBar(element('td', { className: 'code' }, text ?? ''), total, hottest));
+		if (!isNewFile) return [row];
+		return [element('tr', { className: 'place' }, element('td', {}, 'self'), element('td', {}, 'total'), element('td', {}),
+			element('td', { className: 'code', title: file }, baseName(file))), row];
+	});
+	const remarks = isFiltered ? ['Line costs are of the whole recording: the range and thread do not apply.', ...notes] : notes;
+	return element('section', { id: 'source' }, element('h3', {}, 'Hot lines'),
+		...remarks.map(remark => element('p', { className: 'place' }, remark)), element('table', {}, ...rows));
+}
+
+export class Details {
+	/** @type {Memo<void>} */ #shown = new Memo();
+
+	/** @param {View} view @param {Update} update */
+	constructor(view, update) {
+		this.view = view;
+		this.update = update;
+	}
+
+	render() {
+		this.#shown.get([this.view.sums, this.view.state.selected], () => {
+			byId('details').replaceChildren(...this.content());
+			byId('details').scrollTop = 0;
+		});
+	}
+
+	content() {
+		const { view, update } = this, { selected, event, range, thread } = view.state;
+		if (selected < 0) return [element('p', { className: 'hint' }, 'Select a function to see its callers and callees.')];
+		const { callers, callees } = neighbours(view.profile, view.sums, selected);
+		const listing = view.profile.listings?.find(item => item.function === selected && item.event === event);
+		return [
+			element('header', {}, ...describeFunction(view, selected), summary(view, selected)),
+			element('div', { className: 'calls' }, callList(view, update, 'Callers', callers), callList(view, update, 'Callees', callees)),
+			...listing ? [sourceList(listing, range !== null || thread >= 0)] : [],
+		];
+	}
+}
