@@ -50,10 +50,22 @@ core_library = static_library('cairn-core',
   include_directories: includes, dependencies: core_dependencies, gnu_symbol_visibility: 'hidden')
 core = declare_dependency(link_with: core_library, include_directories: includes, dependencies: core_dependencies)
 
-program_sources = run_command(list_sources, 'src/tui', 'src/cli', check: true).stdout().split()
-if program_sources.length() > 0
-  executable('cairn', program_sources, dependencies: [core, dependency('ncursesw')], install: true)
-endif
+cli_sources = []
+foreach source : run_command(list_sources, 'src/tui', 'src/cli', check: true).stdout().split()
+  cli_sources += source == 'src/cli/main.c' ? [] : source
+endforeach
+# cairn finds cairn-fleet relative to itself, so that an installed tree can be moved.
+bin_to_libexec = run_command(find_program('python3'), '-c', 'import os, sys; print(os.path.relpath(*sys.argv[1:]))',
+  get_option('prefix') / get_option('libexecdir') / 'cairn', get_option('prefix') / get_option('bindir'),
+  check: true).stdout().strip()
+cli_dependencies = [core, dependency('ncursesw')]
+cli_library = static_library('cairn-cli', cli_sources,
+  c_args: '-DCAIRN_BIN_TO_LIBEXEC="@0@"'.format(bin_to_libexec), dependencies: cli_dependencies)
+cli = declare_dependency(link_with: cli_library, dependencies: cli_dependencies)
+executable('cairn', 'src/cli/main.c', dependencies: cli, install: true)
+executable('cairn-fleet', run_command(list_sources, 'src/fleet', check: true).stdout().split(),
+  dependencies: [cli, dependency('libcurl', version: '>= 7.85')],
+  install: true, install_dir: get_option('libexecdir') / 'cairn')
 
 cmocka = dependency('cmocka', required: get_option('tests'))
 if cmocka.found()

@@ -354,9 +354,8 @@ static struct cairn_error *warn_of_cpu_time(struct survey *survey)
 	return NULL;
 }
 
-static struct cairn_error *warn_of_silent_cpus(struct survey *survey)
+struct cairn_error *cairn_describe_silent_cpus(const struct cairn_profile *profile, struct cairn_text *warning)
 {
-	const struct cairn_profile *profile = survey->profile;
 	if (!profile->counted_cpus.count || profile->total_count / profile->counted_cpus.count < MIN_SAMPLES_PER_CPU)
 		return NULL;
 	CAIRN_AUTO_FREE bool *sampled = NULL;
@@ -371,11 +370,18 @@ static struct cairn_error *warn_of_silent_cpus(struct survey *survey)
 	CAIRN_TRY(cairn_text_error(&list));
 	if (!silent || sampled[CAIRN_NO_CPU])
 		return NULL;
-	return WARN(survey,
-		    "%zu of %zu CPUs had a counter but no samples (CPU %s%s): unless they were idle their work is "
-		    "missing, so record again",
-		    silent, profile->counted_cpus.count, cairn_text_get(&list),
-		    silent > MAX_CPUS_LISTED ? ", ..." : "");
+	cairn_text_printf(
+		warning,
+		"%zu of %zu CPUs had a counter but no samples (CPU %s%s): unless they were idle their work is "
+		"missing, so record again",
+		silent, profile->counted_cpus.count, cairn_text_get(&list), silent > MAX_CPUS_LISTED ? ", ..." : "");
+	return cairn_text_error(warning);
+}
+
+static struct cairn_error *warn_of_silent_cpus(struct survey *survey)
+{
+	CAIRN_TRY(cairn_describe_silent_cpus(survey->profile, &survey->text));
+	return survey->text.bytes.count ? finish(survey) : NULL;
 }
 
 struct cairn_error *cairn_quality_init(struct cairn_quality *quality, const struct cairn_selection *selection)

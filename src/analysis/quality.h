@@ -17,3 +17,7 @@ CAIRN_MUST_USE struct cairn_error *cairn_quality_init(struct cairn_quality *qual
 						      const struct cairn_selection *selection);
 
 void cairn_quality_clear(struct cairn_quality *quality);
+
+/** Add the warning about CPUs that had a counter but no samples to @warning, if there are any. */
+CAIRN_MUST_USE struct cairn_error *cairn_describe_silent_cpus(const struct cairn_profile *profile,
+							      struct cairn_text *warning);

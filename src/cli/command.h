@@ -41,6 +41,8 @@ struct cli_call {
 	const char *const *operands; // followed by NULL
 	size_t operand_count;
 	size_t dashes; // how many operands came before "--"; SIZE_MAX without one
+	int argc; // the command line as it was given, from the name of the command on
+	char **argv;
 	int status; // the exit status unless there is an error; starts as 0
 };
 

@@ -12,6 +12,8 @@ extern const struct cli_command cli_export;
 extern const struct cli_command cli_diff;
 extern const struct cli_command cli_info;
 extern const struct cli_command cli_pmcstat;
+extern const struct cli_command cli_push;
+extern const struct cli_command cli_pull;
 extern const struct cli_command cli_help;
 
 // clang-format off
@@ -27,6 +29,8 @@ const struct cli_command *const cli_commands[] = {
 	&cli_diff,
 	&cli_info,
 	&cli_pmcstat,
+	&cli_push,
+	&cli_pull,
 	&cli_help,
 	NULL,
 };

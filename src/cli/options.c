@@ -191,7 +191,8 @@ static struct cairn_error *parse_options(struct parser *parser, int argc, char *
 
 struct cairn_error *cli_run(const struct cli_command *command, int argc, char **argv, int *status)
 {
-	CAIRN_SCOPED(parser) parser = { .command = command, .call.dashes = SIZE_MAX };
+	CAIRN_SCOPED(parser) parser = { .command = command,
+					.call = { .dashes = SIZE_MAX, .argc = argc, .argv = argv } };
 	CAIRN_TRY(bind_options(&parser));
 	int rest = 1;
 	if (command->parsing == CLI_UNPARSED)
