@@ -4,6 +4,7 @@
 extern const struct cli_command cli_record;
 extern const struct cli_command cli_stat;
 extern const struct cli_command cli_list;
+extern const struct cli_command cli_top;
 extern const struct cli_command cli_report;
 extern const struct cli_command cli_calltree;
 extern const struct cli_command cli_callgraph;
@@ -21,6 +22,7 @@ const struct cli_command *const cli_commands[] = {
 	&cli_record,
 	&cli_stat,
 	&cli_list,
+	&cli_top,
 	&cli_report,
 	&cli_calltree,
 	&cli_callgraph,

@@ -15,6 +15,8 @@ static void redirect(enum cairn_command_streams streams)
 {
 	if (streams == CAIRN_STREAMS_OUTPUT_TO_ERROR)
 		dup2(STDERR_FILENO, STDOUT_FILENO);
+	if (streams == CAIRN_STREAMS_NULL)
+		setsid(); // so that it cannot reach the terminal through /dev/tty either
 	int null = streams == CAIRN_STREAMS_NULL ? open("/dev/null", O_RDWR | O_CLOEXEC) : -1;
 	for (int fd = STDIN_FILENO; null >= 0 && fd <= STDERR_FILENO; fd++)
 		dup2(null, fd);

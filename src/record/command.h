@@ -8,7 +8,7 @@
 enum cairn_command_streams {
 	CAIRN_STREAMS_INHERITED,
 	CAIRN_STREAMS_OUTPUT_TO_ERROR, // standard output carries something else
-	CAIRN_STREAMS_NULL, // all three are /dev/null: the terminal is taken
+	CAIRN_STREAMS_NULL, // the terminal is taken: all three are /dev/null, in a session of its own
 };
 
 /** A zeroed value stands for no command. */
