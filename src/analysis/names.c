@@ -1,5 +1,10 @@
 #include "analysis/names.h"
 
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "base/bounds.h"
+
 #include <ctype.h>
 
 #define ANONYMOUS "(anonymous namespace)"
@@ -12,6 +17,23 @@ struct cairn_error *cairn_keep_text(struct cairn_strings *strings, const struct 
 	CAIRN_TRY(cairn_strings_intern(strings, cairn_text_get(text), text->bytes.count, &id));
 	*kept = strings->texts.items[id];
 	return NULL;
+}
+
+struct cairn_error *cairn_remark(struct cairn_strings *remarks, const char *format, ...)
+{
+	if (!remarks)
+		return NULL;
+	va_list args;
+	va_start(args, format);
+	char *text;
+	int length = vasprintf(&text, format, args);
+	va_end(args);
+	if (length < 0)
+		return cairn_error_no_memory();
+	uint32_t id;
+	struct cairn_error *err = cairn_strings_intern(remarks, text, CAIRN_MIN((size_t)length, CAIRN_MAX_NAME), &id);
+	free(text);
+	return err;
 }
 
 static bool is_word(char c)

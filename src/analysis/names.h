@@ -9,6 +9,10 @@
 CAIRN_MUST_USE struct cairn_error *cairn_keep_text(struct cairn_strings *strings, const struct cairn_text *text,
 						   const char **kept);
 
+/** Add a sentence for the user to @remarks, once. Does nothing if @remarks is NULL. */
+CAIRN_MUST_USE struct cairn_error *cairn_remark(struct cairn_strings *remarks, const char *format, ...)
+	CAIRN_PRINTF(2, 3);
+
 /** Add the C++ or Rust @name to @text without its return type, template arguments and parameters. */
 void cairn_short_name(struct cairn_text *text, const char *name);
 

@@ -9,6 +9,8 @@ extern const struct cli_command cli_report;
 extern const struct cli_command cli_calltree;
 extern const struct cli_command cli_callgraph;
 extern const struct cli_command cli_function;
+extern const struct cli_command cli_annotate;
+extern const struct cli_command cli_stacks;
 extern const struct cli_command cli_export;
 extern const struct cli_command cli_diff;
 extern const struct cli_command cli_info;
@@ -27,6 +29,8 @@ const struct cli_command *const cli_commands[] = {
 	&cli_calltree,
 	&cli_callgraph,
 	&cli_function,
+	&cli_annotate,
+	&cli_stacks,
 	&cli_export,
 	&cli_diff,
 	&cli_info,

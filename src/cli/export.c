@@ -14,6 +14,10 @@ static const struct cli_option options[] = {
 	{ "format", 0, CLI_TEXT, FIELD(format), "FORMAT",
 	  "folded, callgrind, gprof, pprof, html, svg or cairn; a known extension of -o implies it" },
 	{ "samples", 0, CLI_FLAG, FIELD(options.samples), NULL, "folded: write counts of samples instead of weights" },
+	{ "wide-cells", 0, CLI_FLAG, FIELD(options.wide_cells), NULL,
+	  "gprof: 64-bit counts, which GNU gprof cannot read" },
+	{ "map", 0, CLI_TEXT, FIELD(options.map), "FILE",
+	  "gprof: list the files here; they go in the directory of -o" },
 	{ NULL },
 };
 
@@ -23,7 +27,12 @@ static struct cairn_error *draw(const struct cli_view *view)
 	const struct cairn_exporter *exporter = settings->exporter;
 	if (exporter->is_binary && view->page && view->page->style.width)
 		return cairn_error_new(CAIRN_ERROR_USAGE, "%s is a binary format: name a file with -o", exporter->name);
+	struct cairn_places places;
+	CAIRN_TRY(cli_places(&settings->view, &places));
 	struct cairn_export export = {
+		.search = &places.search,
+		.notes = view->notes,
+		.warnings = view->warnings,
 		.selection = view->selection,
 		.options = &settings->options,
 		.main_event = settings->view.filter.events.count ? view->events->items[0]
@@ -41,6 +50,8 @@ static struct cairn_error *run(struct cli_call *call)
 	struct settings *settings = call->settings;
 	CAIRN_TRY(cairn_find_exporter(settings->format, settings->view.output, &settings->exporter));
 	settings->view.filter.idle |= settings->exporter->keeps_idle;
+	for (size_t i = 0; i < CAIRN_MAX(call->operand_count, 1); i++)
+		CAIRN_TRY(cli_refuse_overwriting(settings->options.map, call->operands[i] ?: CLI_DEFAULT_PROFILE));
 	struct cli_view_plan plan = {
 		.settings = &settings->view,
 		.detail = settings->exporter->detail,
@@ -58,6 +69,7 @@ const struct cli_command cli_export = {
 	.summary = "write a profile in another format",
 	.examples = {
 		{ "cairn export --format folded perf.data", "a line for each stack, as flame graph tools read them" },
+		{ "cairn export -o callgrind.out", "profile.cairn for KCachegrind" },
 	},
 	.groups = { { "Options", options }, CLI_VIEW_GROUPS(struct settings) },
 	.settings_size = sizeof(struct settings),

@@ -110,6 +110,8 @@ static struct cairn_error *draw_event(struct showing *showing, uint32_t event)
 		.events = &showing->events,
 		.json = plan->settings->json,
 		.page = plan->no_output ? NULL : &showing->page,
+		.notes = &showing->notes,
+		.warnings = &showing->warnings,
 	}));
 	return collect_remarks(showing, &selection, &quality);
 }

@@ -1,7 +1,9 @@
 /* What the commands that look at profiles share: their options, loading, output and closing remarks. */
 #pragma once
 
+#include "analysis/names.h"
 #include "analysis/quality.h"
+#include "analysis/source_file.h"
 #include "base/file.h"
 #include "cli/command.h"
 #include "formats/load.h"
@@ -42,6 +44,9 @@ extern const struct cli_option cli_json_options[], cli_output_options[], cli_fil
 CAIRN_MUST_USE struct cairn_error *cli_load_options(const struct cli_view_settings *settings, enum cairn_detail detail,
 						    struct cairn_load_options *options);
 
+/** Fill @places, which borrows from @settings. */
+CAIRN_MUST_USE struct cairn_error *cli_places(const struct cli_view_settings *settings, struct cairn_places *places);
+
 /** Load and add up @paths, or the default profile if @count is 0, with progress on a terminal. */
 CAIRN_MUST_USE struct cairn_error *cli_load(const struct cli_view_settings *settings, enum cairn_detail detail,
 					    const char *const *paths, size_t count, struct cairn_profile **out);
@@ -57,6 +62,7 @@ struct cli_view {
 	const cairn_ids *events; // all that are drawn: with `all_events` those of the selection
 	bool json;
 	struct cairn_page *page; // for text, and page->out for anything else; NULL with `no_output`
+	struct cairn_strings *notes, *warnings; // for cairn_remark(); they are printed after the output
 };
 
 struct cli_view_plan {

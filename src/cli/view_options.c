@@ -123,6 +123,14 @@ struct cairn_error *cli_load_options(const struct cli_view_settings *settings, e
 	return NULL;
 }
 
+struct cairn_error *cli_places(const struct cli_view_settings *settings, struct cairn_places *places)
+{
+	struct cairn_load_options options = { 0 };
+	CAIRN_TRY(cli_load_options(settings, CAIRN_DETAIL_ADDRESS, &options));
+	*places = (struct cairn_places){ options.search, settings->source_maps };
+	return NULL;
+}
+
 struct cairn_error *cli_load(const struct cli_view_settings *settings, enum cairn_detail detail,
 			     const char *const *paths, size_t count, struct cairn_profile **out)
 {

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "symbols/checksum.h"
 #include "symbols/demangle.h"
 #include "symbols/eh_bounds.h"
 #include "symbols/inlines.h"
@@ -290,4 +291,16 @@ struct cairn_error *cairn_binary_name(struct cairn_binary *binary, const struct 
 				      uint32_t *frame)
 {
 	return cairn_binary_name_from(binary, naming, address, 0, frame);
+}
+
+struct cairn_error *cairn_binary_source_checksum(struct cairn_binary *binary, uint64_t address, const char *path,
+						 const uint8_t **md5)
+{
+	*md5 = NULL;
+	struct cairn_unit *unit;
+	uint32_t scope;
+	CAIRN_TRY(cairn_binary_prepare(binary, true));
+	CAIRN_TRY(cairn_units_find(&binary->inlines.units, address, &unit, &scope));
+	const struct cairn_elf *file = cairn_elf_has_dwarf(binary->file) ? binary->file : binary->debug_file;
+	return unit ? cairn_unit_checksum(file, &unit->die, path, md5) : NULL;
 }

@@ -1,6 +1,8 @@
 #include "views/export.h"
 
+extern const struct cairn_exporter cairn_callgrind_exporter;
 extern const struct cairn_exporter cairn_folded_exporter;
+extern const struct cairn_exporter cairn_gprof_exporter;
 extern const struct cairn_exporter cairn_html_exporter;
 extern const struct cairn_exporter cairn_native_exporter;
 extern const struct cairn_exporter cairn_pprof_exporter;
@@ -9,6 +11,8 @@ extern const struct cairn_exporter cairn_svg_exporter;
 // clang-format off
 const struct cairn_exporter *const cairn_exporters[] = {
 	&cairn_folded_exporter,
+	&cairn_callgrind_exporter,
+	&cairn_gprof_exporter,
 	&cairn_pprof_exporter,
 	&cairn_html_exporter,
 	&cairn_svg_exporter,

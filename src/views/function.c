@@ -1,6 +1,8 @@
 /* One function: its callers, and the merged tree of its descendants. */
+#include "analysis/calls.h"
 #include "views/grid.h"
 #include "views/outline.h"
+#include "views/title.h"
 
 #define STEP 2
 #define MAX_LEVELS 100
@@ -10,6 +12,7 @@ struct study {
 	struct cairn_outline outline;
 	cairn_edges callers, callees;
 	struct cairn_cost self, total;
+	uint64_t *calls[2]; // estimates by direction and the other function; or NULL
 };
 
 static void study_clear(struct study *study)
@@ -17,6 +20,31 @@ static void study_clear(struct study *study)
 	cairn_outline_clear(&study->outline);
 	cairn_vec_clear(&study->callers);
 	cairn_vec_clear(&study->callees);
+	free(study->calls[CAIRN_CALLERS]);
+	free(study->calls[CAIRN_CALLEES]);
+}
+
+static struct cairn_error *estimate_calls(struct study *study, const struct cairn_selection *selection,
+					  uint32_t function)
+{
+	size_t count = selection->display->functions.count;
+	CAIRN_AUTO_VEC cairn_sites sites = { 0 };
+	CAIRN_TRY(cairn_find_sites(selection, &sites));
+	CAIRN_TRY_ALLOC(study->calls[CAIRN_CALLERS], count);
+	CAIRN_TRY_ALLOC(study->calls[CAIRN_CALLEES], count);
+	CAIRN_VEC_EACH(site, &sites) {
+		if (site->callee == function && site->function != CAIRN_NONE)
+			study->calls[CAIRN_CALLERS][site->function] += site->calls;
+		if (site->function == function && site->callee != CAIRN_NONE)
+			study->calls[CAIRN_CALLEES][site->callee] += site->calls;
+	}
+	return NULL;
+}
+
+/* The estimated calls from or to @other; 0 if there is no estimate. */
+static uint64_t calls_of(const struct study *study, enum cairn_direction direction, uint32_t other)
+{
+	return study->calls[direction] && other != CAIRN_NONE ? study->calls[direction][other] : 0;
 }
 
 static struct cairn_error *study_init(struct study *study, const struct cairn_selection *selection, uint32_t function,
@@ -28,37 +56,10 @@ static struct cairn_error *study_init(struct study *study, const struct cairn_se
 	for (uint32_t node = 1; node < paths->count; node++)
 		if (paths->nodes[node].key == function)
 			cairn_cost_add(&study->self, cairn_paths_self(paths, node));
+	if (cairn_can_estimate_calls(selection))
+		CAIRN_TRY(estimate_calls(study, selection, function));
 	CAIRN_TRY(cairn_paths_edges(paths, function, CAIRN_NONE, &study->callees));
 	return cairn_paths_edges(paths, CAIRN_NONE, function, &study->callers);
-}
-
-static void print_title(struct cairn_page *page, const struct cairn_selection *selection, uint32_t function,
-			const struct study *study)
-{
-	const struct cairn_display *display = selection->display;
-	uint32_t line;
-	const char *image = cairn_display_image(display, function),
-		   *file = cairn_display_file(display, function, &line);
-	cairn_page_heading(page, selection);
-	cairn_page_end_line(page);
-	cairn_page_add(page, CAIRN_INK_BOLD, cairn_display_name(display, function));
-	cairn_page_end_line(page);
-	if (image) {
-		cairn_page_printf(page, CAIRN_INK_DIM, "  image   %s%s", image,
-				  display->functions.items[function].only_inlined ? " (always inlined)" : "");
-		cairn_page_end_line(page);
-	}
-	if (file) {
-		cairn_page_printf(page, CAIRN_INK_DIM, "  source  %s%s%.0u", file, line ? ":" : "", line);
-		cairn_page_end_line(page);
-	}
-	const int64_t weights[] = { study->self.weight, study->total.weight };
-	for (size_t i = 0; i < CAIRN_COUNT(weights); i++) {
-		cairn_page_printf(page, CAIRN_INK_PLAIN, "  %-8s%.2f%% (%s)", i ? "total" : "self",
-				  cairn_share(selection, weights[i]),
-				  cairn_format_weight(selection->profile, selection->event, weights[i]).text);
-		cairn_page_end_line(page);
-	}
 }
 
 static const char *image_name(const struct cairn_display *display, uint32_t function)
@@ -70,10 +71,8 @@ static const char *image_name(const struct cairn_display *display, uint32_t func
 static struct cairn_error *print_callers(struct cairn_page *page, const struct study *study)
 {
 	static const struct cairn_column columns[] = {
-		{ "Total%", .is_number = true },
-		{ "Total", .is_number = true },
-		{ "Image", .is_minor = true },
-		{ "Caller", .is_function = true },
+		{ "Total%", .is_number = true }, { "Total", .is_number = true },    { "Est. calls", .is_number = true },
+		{ "Image", .is_minor = true },   { "Caller", .is_function = true },
 	};
 	const struct cairn_selection *selection = study->outline.paths.selection;
 	CAIRN_SCOPED(cairn_grid) grid = { page, columns, CAIRN_COUNT(columns) };
@@ -84,6 +83,8 @@ static struct cairn_error *print_callers(struct cairn_page *page, const struct s
 			continue;
 		}
 		cairn_grid_cost(&grid, selection, edge->cost.weight, true);
+		uint64_t calls = calls_of(study, CAIRN_CALLERS, edge->caller);
+		cairn_grid_add(&grid, CAIRN_INK_PLAIN, calls ? cairn_format_count(calls).text : NULL);
 		cairn_grid_add(&grid, CAIRN_INK_DIM, image_name(selection->display, edge->caller));
 		if (edge->caller == CAIRN_NONE)
 			cairn_grid_add(&grid, CAIRN_INK_DIM, "(no caller)");
@@ -92,6 +93,11 @@ static struct cairn_error *print_callers(struct cairn_page *page, const struct s
 	}
 	cairn_page_end_line(page);
 	CAIRN_TRY(cairn_grid_print(&grid));
+	if (study->calls[CAIRN_CALLERS]) {
+		cairn_page_add(page, CAIRN_INK_DIM,
+			       "Calls are estimated from runs of samples, which misses short ones");
+		cairn_page_end_line(page);
+	}
 	if (hidden) {
 		cairn_page_printf(page, CAIRN_INK_DIM, "%s small caller%s left out (--pct 0 shows all)",
 				  cairn_format_count(hidden).text, hidden == 1 ? "" : "s");
@@ -141,7 +147,7 @@ struct cairn_error *cairn_write_function(struct cairn_page *page, const struct c
 {
 	CAIRN_SCOPED(study) study = { 0 };
 	CAIRN_TRY(study_init(&study, selection, function, options));
-	print_title(page, selection, function, &study);
+	cairn_print_function_title(page, selection, function, study.self, study.total);
 	if (study.callers.count) {
 		CAIRN_TRY(print_callers(page, &study));
 		CAIRN_TRY(print_descendants(page, &study.outline));
@@ -157,8 +163,11 @@ static void write_edges(struct cairn_json *json, const struct study *study, enum
 		if (cairn_magnitude(edge->cost.weight) < study->outline.pruning.min_magnitude)
 			continue;
 		cairn_json_open(json, NULL, '{');
-		cairn_json_function(json, selection->display, direction == CAIRN_CALLERS ? edge->caller : edge->callee);
+		uint32_t other = direction == CAIRN_CALLERS ? edge->caller : edge->callee;
+		uint64_t calls = calls_of(study, direction, other);
+		cairn_json_function(json, selection->display, other);
 		cairn_json_costs(json, selection, NULL, edge->cost);
+		cairn_json_optional(json, "estimated_calls", calls, (int64_t)calls);
 		cairn_json_close(json, '}');
 	}
 	cairn_json_close(json, ']');
@@ -169,15 +178,9 @@ struct cairn_error *cairn_write_function_json(FILE *out, const struct cairn_sele
 {
 	CAIRN_SCOPED(study) study = { 0 };
 	CAIRN_TRY(study_init(&study, selection, function, options));
-	uint32_t line;
 	struct cairn_json json = { .out = out };
 	cairn_json_open_view(&json, selection);
-	cairn_json_open(&json, "function", '{');
-	cairn_json_function(&json, selection->display, function);
-	cairn_json_costs(&json, selection, &study.self, study.total);
-	cairn_json_string(&json, "file", cairn_display_file(selection->display, function, &line));
-	cairn_json_optional(&json, "line", line, line);
-	cairn_json_close(&json, '}');
+	cairn_json_function_title(&json, selection, function, study.self, study.total);
 	write_edges(&json, &study, CAIRN_CALLERS);
 	write_edges(&json, &study, CAIRN_CALLEES);
 	CAIRN_TRY(cairn_outline_write_json(&study.outline, &json, "descendants"));
