@@ -1,4 +1,5 @@
 # How `cairn record` treats its command, its file and signals, and what it says when it cannot record.
+# shellcheck disable=SC2154,SC2016,SC2012 # `run` sets $stderr; recorded shells expand their commands; names are plain
 load record
 
 is_whole() {
@@ -49,8 +50,8 @@ is_whole() {
 }
 
 @test "an output that cannot be written is found before the command runs" {
-	for output in missing/file . /dev/full; do
-		run -74 cairn record -o $output -- touch ran
+	for path in missing/file . /dev/full; do
+		run -74 cairn record -o $path -- touch ran
 		assert_contains "$output" "cannot write"
 	done
 	[ ! -e ran ]

@@ -1,4 +1,5 @@
 # `cairn record --wall`, against durations that the program measured itself.
+# shellcheck disable=SC2030,SC2031 # each test has its own $output
 load record
 
 measured() {

@@ -1,4 +1,5 @@
 # What the tests of record and stat share. They work in a folder that an ordinary user can reach too.
+# shellcheck disable=SC2034 # the tests use what is set here
 load helpers
 
 setup_file() {

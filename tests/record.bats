@@ -1,4 +1,5 @@
 # What `cairn record` measures.
+# shellcheck disable=SC2154,SC2016 # `run` sets $stderr; the recorded shells expand their own commands
 load record
 
 @test "a 50/30/20 split, its summary and its facts" {
@@ -193,7 +194,7 @@ load record
 @test "the file holds no stack bytes or environment" {
 	env SECRET=marker-7f3a9c cairn record -q -- workloads split 100
 	cp profile.cairn content
-	for offset in $(LC_ALL=C grep -aobP '\x28\xb5\x2f\xfd' profile.cairn | cut -d: -f1); do
+	LC_ALL=C grep -aobP '\x28\xb5\x2f\xfd' profile.cairn | cut -d: -f1 | while read -r offset; do
 		tail -c +$((offset + 1)) profile.cairn | zstd -dcq >>content 2>/dev/null || true
 	done
 	grep -qa three_tenths content

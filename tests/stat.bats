@@ -27,8 +27,7 @@ count() {
 @test "all threads of a running process" {
 	start workloads grow 40
 	eventually test -e ready
-	eventually test "$(find "/proc/$PID/task" -mindepth 1 -maxdepth 1 | wc -l)" -gt 20
-	sleep 0.2
+	eventually grep -qx 'Threads:.41' "/proc/$PID/status"
 	cairn stat --json -o counts -e task-clock -p "$PID" -- sh -c "kill -USR1 $PID; exec sleep 1000"
 	assert_between "$(count task-clock)" 180e6 280e6
 }

@@ -33,7 +33,7 @@ FRAME void burn(long ns)
 {
 	for (long end = now(CLOCK_THREAD_CPUTIME_ID) + ns; now(CLOCK_THREAD_CPUTIME_ID) < end;) {
 		// clang-format off
-		for (int i = 0; i < 50000; i++) sink += i; // line: burn
+		for (int i = 0; i < 300000; i++) sink += i; // line: burn
 		// clang-format on
 	}
 }
