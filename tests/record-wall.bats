@@ -51,6 +51,8 @@ check_waits() {
 		assert_equal "$(weight "$right")" "$(weight ";$function;.*\\[blocked\\]$")"
 	done
 	check_threads pointers
+	run -0 cairn report
+	assert_lacks "$output" "build with -fno-omit-frame-pointer"
 }
 
 @test "a thread that is kept off its CPU is runnable, not blocked" {

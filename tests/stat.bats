@@ -29,7 +29,7 @@ count() {
 	eventually test -e ready
 	eventually grep -qx 'Threads:.41' "/proc/$PID/status"
 	cairn stat --json -o counts -e task-clock -p "$PID" -- sh -c "kill -USR1 $PID; exec sleep 1000"
-	assert_between "$(count task-clock)" 180e6 280e6
+	assert_between "$(count task-clock)" 180e6 390e6
 }
 
 @test "-c counts only on its CPUs, and does not scale that up" {

@@ -45,7 +45,7 @@ struct survey {
 	uint32_t absent[MAX_ABSENT];
 	size_t absent_count;
 	struct image_share *images;
-	uint64_t whole, truncated, truncated_by_absence, unmapped, unknown_callers;
+	uint64_t whole, truncated, truncated_by_absence, truncated_waits, unmapped, unknown_callers;
 	struct cairn_text text; // the warning being written
 };
 
@@ -120,6 +120,8 @@ static void survey_sample(struct survey *survey, const struct cairn_sample *samp
 	if (holds & IS_TRUNCATED) {
 		survey->truncated += amount;
 		survey->truncated_by_absence += holds >> FLAG_BITS ? amount : 0;
+		survey->truncated_waits +=
+			profile->attributes.items[sample->attributes].state != CAIRN_STATE_RUNNING ? amount : 0;
 		survey->quality->truncated += sample->count;
 	}
 	if (holds >> FLAG_BITS)
@@ -290,6 +292,10 @@ static struct cairn_error *warn_of_truncation(struct survey *survey)
 		return WARN(survey, "use `cairn record`, or raise kernel.perf_event_max_stack above %s frames", limit);
 	if (survey->truncated_by_absence > survey->truncated / 2)
 		return WARN(survey, "unwinding needs the files that ran, so supply those first");
+	// The stack of a blocked thread that is read from outside comes without its frame pointer.
+	if (survey->truncated_waits > survey->truncated / 2)
+		return WARN(survey,
+			    "most are waits, so start the program under cairn as root, or use a larger --stack-size");
 	return WARN(survey, "record with a larger --stack-size (perf: --call-graph dwarf,65528), or build with "
 			    "-fno-omit-frame-pointer");
 }

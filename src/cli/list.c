@@ -108,8 +108,6 @@ static struct cairn_error *run(struct cli_call *call)
 	return settings->view.json ? write_json(listing) : write_text(listing);
 }
 
-#else
-#define run cli_cannot_record
 #endif
 
 const struct cli_command cli_list = {
@@ -124,5 +122,5 @@ const struct cli_command cli_list = {
 	},
 	.groups = { CLI_JSON_GROUP(struct settings) },
 	.settings_size = sizeof(struct settings),
-	.run = run,
+	.run = CLI_IF_CAN_RECORD(run),
 };

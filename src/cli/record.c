@@ -206,8 +206,6 @@ static struct cairn_error *run(struct cli_call *call)
 	return NULL;
 }
 
-#else
-#define run cli_cannot_record
 #endif
 
 const struct cli_command cli_record = {
@@ -230,5 +228,5 @@ const struct cli_command cli_record = {
 	},
 	.parsing = CLI_OPTIONS_FIRST,
 	.settings_size = sizeof(struct settings),
-	.run = run,
+	.run = CLI_IF_CAN_RECORD(run),
 };

@@ -39,3 +39,9 @@ CAIRN_MUST_USE struct cairn_error *cli_failed_to_start(struct cli_call *call, co
 
 /** The `run` of such a command in a build without CAIRN_CAN_RECORD. @call may be NULL. */
 CAIRN_MUST_USE struct cairn_error *cli_cannot_record(struct cli_call *call);
+
+#if CAIRN_CAN_RECORD
+#define CLI_IF_CAN_RECORD(run) run
+#else
+#define CLI_IF_CAN_RECORD(run) cli_cannot_record
+#endif

@@ -182,8 +182,6 @@ static struct cairn_error *run(struct cli_call *call)
 	return NULL;
 }
 
-#else
-#define run cli_cannot_record
 #endif
 
 const struct cli_command cli_stat = {
@@ -203,5 +201,5 @@ const struct cli_command cli_stat = {
 	},
 	.parsing = CLI_OPTIONS_FIRST,
 	.settings_size = sizeof(struct settings),
-	.run = run,
+	.run = CLI_IF_CAN_RECORD(run),
 };

@@ -296,10 +296,6 @@ static struct cairn_error *apply_peek(struct cairn_wall *wall, const struct cair
 	};
 	struct cairn_raw_sample sample = { .time = origin.time, .task = origin.task, .snapshot = &snapshot };
 	CAIRN_TRY(cairn_ingest_unwind(wall->ingest, &sample));
-	if (sample.truncated)
-		CAIRN_TRY(cairn_profile_warn(
-			wall->profile, "some waits are " CAIRN_TRUNCATED ", because a blocked thread's frame "
-				       "pointer cannot be read from outside: start the program under cairn as root"));
 	return keep_chain(thread, &sample);
 }
 
