@@ -122,9 +122,7 @@ export async function decode(base64) {
 	/** @type {Header} */
 	const header = JSON.parse(new TextDecoder().decode(reader.bytes.subarray(reader.at)));
 	const leaves = columns[0].count();
-	return {
-		...header,
-		tree: readTree(calls, tokens, header.functions.length, leaves),
-		rows: readRows(columns, leaves, header.ticks),
-	};
+	const rows = readRows(columns, leaves, header.ticks), factors = header.comparison?.factors;
+	if (factors) rows.thread.forEach((run, row) => { rows.weight[row] *= factors[run]; });
+	return { ...header, rows, tree: readTree(calls, tokens, header.functions.length, leaves) };
 }

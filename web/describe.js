@@ -3,7 +3,7 @@ import { definitions, element } from './dom.js';
 import { baseName } from './format.js';
 import { ROOT } from './frames.js';
 
-/** By enum cairn_trend. */
+/** By enum cairn_verdict. */
 export const VERDICTS = ['unchanged', 'slower', 'faster'];
 
 /** The name, and below it the image and source file. @param {import('./view.js').View} view @param {number} fn */

@@ -1,4 +1,4 @@
-// The side panel: the selected function with its source lines, callers and callees.
+// The side panel: the selected function, or else the table's first, with its source lines, callers and callees.
 import { describeFunction } from './describe.js';
 import { byId, definitions, element, withBar } from './dom.js';
 import { baseName, formatShare } from './format.js';
@@ -17,9 +17,9 @@ function summary({ units, totals: { now, before } }, fn) {
 	}));
 }
 
-/** @param {View} view @param {Update} update @param {string} title @param {{ fn: number, cost: Cost }[]} calls */
-function callList(view, update, title, calls) {
-	const { units } = view, whole = view.totals.now.total[view.state.selected];
+/** @param {View} view @param {Update} update @param {string} title @param {{ fn: number, cost: Cost }[]} calls @param {number} whole */
+function callList(view, update, title, calls, whole) {
+	const { units } = view;
 	const list = element('section', { id: title.toLowerCase() }, element('h3', {}, title));
 	for (const { fn, cost } of calls) {
 		const sides = units.sides(cost);
@@ -61,21 +61,22 @@ export class Details {
 		this.update = update;
 	}
 
-	render() {
-		this.#shown.get([this.view.sums, this.view.state.selected], () => {
-			byId('details').replaceChildren(...this.content());
+	/** @param {number | undefined} fn */
+	render(fn) {
+		this.#shown.get([this.view.sums, fn], () => {
+			byId('details').replaceChildren(...fn === undefined ? [] : this.content(fn));
 			byId('details').scrollTop = 0;
 		});
 	}
 
-	content() {
-		const { view, update } = this, { selected, event, range, thread } = view.state;
-		if (selected < 0) return [element('p', { className: 'hint' }, 'Select a function to see its callers and callees.')];
+	/** @param {number} selected */
+	content(selected) {
+		const { view, update } = this, { event, range, thread } = view.state, whole = view.totals.now.total[selected];
 		const { callers, callees } = neighbours(view.profile, view.sums, selected);
 		const listing = view.profile.listings?.find(item => item.function === selected && item.event === event);
 		return [
 			element('header', {}, ...describeFunction(view, selected), summary(view, selected)),
-			element('div', { className: 'calls' }, callList(view, update, 'Callers', callers), callList(view, update, 'Callees', callees)),
+			element('div', { className: 'calls' }, callList(view, update, 'Callers', callers, whole), callList(view, update, 'Callees', callees, whole)),
 			...listing ? [sourceList(listing, range !== null || thread >= 0)] : [],
 		];
 	}

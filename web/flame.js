@@ -11,6 +11,13 @@ const ROW = 20, MIN_WIDTH = 1, PADDING = 5, MIN_LABEL = 3;
 const ROWS_AHEAD = 4;
 const MAX_CRUMBS = 7;
 
+/** A name loses its parameters, then its namespaces, then its end. @param {string} name @param {string} brief @param {number} room */
+function fitLabel(name, brief, room) {
+	let label = name.length <= room ? name : brief;
+	while (label.length > room && label.includes('::')) label = label.slice(label.indexOf('::') + 2);
+	return label.length <= room ? label : `${label.slice(0, room - 1)}…`;
+}
+
 export class FlameGraph {
 	/** @param {import('./view.js').View} view @param {Update} update */
 	constructor(view, update) {
@@ -132,9 +139,8 @@ export class FlameGraph {
 		}
 		const room = Math.floor((shown - 2 * PADDING) / column);
 		if (room < MIN_LABEL) return;
-		const name = this.view.name(frame.fn), label = name.length <= room ? name : this.view.brief(frame.fn);
 		context.fillStyle = ink;
-		context.fillText(label.length <= room ? label : `${label.slice(0, room - 1)}…`, left + PADDING, y + ROW / 2, shown - PADDING);
+		context.fillText(fitLabel(this.view.name(frame.fn), this.view.brief(frame.fn), room), left + PADDING, y + ROW / 2, shown - PADDING);
 	}
 
 	/** @param {MouseEvent} pointer */

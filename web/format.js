@@ -1,6 +1,8 @@
 // Numbers for people, written as the command line writes them.
 
 const COUNT = new Intl.NumberFormat('en-US', { maximumFractionDigits: 2 });
+/** Means are fractions, so equal costs may differ by this part of the whole. */
+const ROUNDING = 1e-10;
 const EXACT = new Intl.NumberFormat('en-US', { maximumFractionDigits: 9 });
 
 /** Three digits and a unit. @param {number} value @param {number} step @param {string[]} units */
@@ -60,6 +62,7 @@ export class Units {
 	/** Every digit. @param {number} weight */
 	exact(weight) {
 		if (this.comparison?.shares) return `${weight.toFixed(6)}%`;
+		if (this.comparison) return `${COUNT.format(weight / 10 ** this.event.scale)} ${this.event.unit}`.trim();
 		return `${EXACT.format(weight / 10 ** this.event.scale)} ${this.event.unit}`.trim();
 	}
 
@@ -75,11 +78,9 @@ export class Units {
 		return weight === count ? samples : `${this.amount(weight)} in ${samples}`;
 	}
 
-	/** Both sides of a comparison, each multiplied by its factor. @param {{ weight: number, before: number }} cost */
-	sides(cost) {
-		const before = cost.before * (this.comparison?.beforeFactor ?? 1);
-		const after = cost.weight * (this.comparison?.afterFactor ?? 1);
-		return { before, after, change: after - before };
+	/** Both sides of a comparison. @param {{ weight: number, before: number }} cost */
+	sides({ weight: after, before }) {
+		return { before, after, change: Math.abs(after - before) > this.magnitude * ROUNDING ? after - before : 0 };
 	}
 
 	/** @param {number} change */
@@ -87,10 +88,10 @@ export class Units {
 		return (change > 0 ? '+' : '') + this.amount(change);
 	}
 
-	/** "+25.0%", "new" or "vanished" @param {{ before: number, after: number }} sides */
-	relative({ before, after }) {
+	/** "+25.0%", "new" or "vanished" @param {Record<'before' | 'after' | 'change', number>} sides */
+	relative({ before, after, change }) {
 		if (!before) return after ? 'new' : '';
 		if (!after) return 'vanished';
-		return `${after > before ? '+' : ''}${(100 * (after - before) / Math.abs(before)).toFixed(1)}%`;
+		return `${change > 0 ? '+' : ''}${(100 * change / Math.abs(before)).toFixed(1)}%`;
 	}
 }

@@ -44,7 +44,8 @@ class Page {
 			if (turn !== this.pending) return;
 			this.toolbar.renderMatches();
 			this.table.render();
-			this.details.render();
+			const { selected } = this.view.state;
+			this.details.render(selected < 0 ? this.table.order[0] : selected);
 			document.body.ariaBusy = 'false';
 		}));
 	}

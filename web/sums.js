@@ -38,12 +38,12 @@ function sumSeries({ rows }, wanted, state) {
  */
 function sizeChanges(tree, before, after, comparison) {
 	const size = new Float64Array(after.size.length), least = before.magnitude * comparison.minVanished;
-	for (let i = 1; i < size.length; i++) size[i] = (after.size[i] - after.size[i - 1]) * comparison.afterFactor;
+	for (let i = 1; i < size.length; i++) size[i] = after.size[i] - after.size[i - 1];
 	for (let node = 1; node < tree.fn.length; node++) {
 		if (below(tree, after.size, node) > 0) continue;
 		if (below(tree, before.size, node) >= least)
 			for (let leaf = tree.firstLeaf[node]; leaf < tree.firstLeaf[tree.end[node]]; leaf++)
-				size[leaf + 1] = (before.size[leaf + 1] - before.size[leaf]) * comparison.beforeFactor;
+				size[leaf + 1] = before.size[leaf + 1] - before.size[leaf];
 		node = tree.end[node] - 1;
 	}
 	return accumulate(size);
@@ -56,7 +56,7 @@ export function select(profile, state) {
 	const before = sumSeries(profile, 0, state), after = sumSeries(profile, 1, state);
 	const flagged = new Float64Array(after.size.length);
 	tree.leafNode.forEach((node, leaf) => {
-		flagged[leaf + 1] = Number(!comparison.hasVerdicts || functions[tree.fn[node]].verdict !== 0);
+		flagged[leaf + 1] = Number(functions[tree.fn[node]].verdict !== 0);
 	});
 	return {
 		...after,

@@ -52,9 +52,10 @@ function changeColumns({ units, totals, profile }) {
 		column('after', 'Self after', 'self', 'after'),
 		column('change', 'Self change', 'self', 'change'),
 		column('total', 'Total change', 'total', 'change'),
-		...profile.comparison?.hasVerdicts
-			? [{ key: 'verdict', title: 'Verdict', value: verdict, cell: (/** @type {number} */ fn) => element('td', { className: `text ${verdict(fn)}` }, verdict(fn)) }]
-			: [],
+		{
+			key: 'verdict', title: 'Verdict', value: verdict,
+			cell: fn => element('td', { className: `text ${verdict(fn)}` }, verdict(fn)),
+		},
 	];
 }
 

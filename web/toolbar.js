@@ -17,10 +17,9 @@ function notesOf({ warnings, omitsIdle, rows }) {
 }
 
 /** @param {Profile} profile */
-function titleOf({ facts, comparison, functions, tree }) {
+function titleOf({ command, comparison, functions, tree }) {
 	if (comparison) return 'Before and after';
-	const command = facts.find(({ key }) => key === 'command')?.value;
-	return command ?? (baseName(functions[tree.fn[1]]?.image ?? '') || 'Profile');
+	return command || baseName(functions[tree.fn[1]]?.image ?? '') || 'Profile';
 }
 
 export class Toolbar {
@@ -53,7 +52,7 @@ export class Toolbar {
 		byId('note-count').textContent = formatCount(notes.length, 'note');
 		byId('first-note').textContent = notes[0] ?? '';
 		byId('note-list').replaceChildren(...notes.map(note => element('li', {}, note)));
-		byId('findings').replaceChildren(...(profile.comparison?.lines ?? []).map(line => element('p', {}, line)));
+		byId('findings').replaceChildren(...(profile.comparison?.findings ?? []).map(line => element('p', {}, line)));
 		byId('facts').replaceChildren(definitions([
 			...profile.facts.map(({ key, value }) => [key, value]),
 			...profile.ticks ? [['ranges', `snap to ${formatDuration(profile.tick)}; the costs in them are exact`]] : [],

@@ -9,7 +9,7 @@ interface FunctionInfo {
 	kind: number;
 	file?: string;
 	line?: number;
-	/** enum cairn_trend */
+	/** enum cairn_verdict */
 	verdict?: number;
 }
 
@@ -25,12 +25,11 @@ interface EventInfo {
 }
 
 interface Comparison {
-	beforeFactor: number;
-	afterFactor: number;
+	/** For each run, which is a thread: what its weights are multiplied by to give its part of the mean. */
+	factors: number[];
 	minVanished: number;
 	shares: boolean;
-	hasVerdicts: boolean;
-	lines: string[];
+	findings: string[];
 }
 
 interface SourceLine {
@@ -57,6 +56,7 @@ interface Header {
 	tick: number;
 	ticks: number;
 	omitsIdle: boolean;
+	command: string;
 	warnings: string[];
 	facts: { key: string; value: string }[];
 	events: EventInfo[];

@@ -3,6 +3,7 @@
 #include "analysis/names.h"
 #include "cli/terminal.h"
 #include "cli/view.h"
+#include "views/comparison.h"
 
 #define MAX_ROWS 30
 #define UNCHANGED_ROWS 5
@@ -14,6 +15,8 @@ enum format {
 	FORMAT_TEXT,
 	FORMAT_JSON,
 	FORMAT_MARKDOWN,
+	FORMAT_HTML,
+	FORMAT_SVG,
 };
 
 struct settings {
@@ -27,8 +30,8 @@ struct settings {
 
 #define FIELD(name) offsetof(struct settings, name)
 
-static const char *const formats[] = { "", "text", "json", "markdown", NULL };
-static const char *const extensions[] = { "", ".txt", ".json", ".md" };
+static const char *const formats[] = { "", "text", "json", "markdown", "html", "svg", NULL };
+static const char *const extensions[] = { "", ".txt", ".json", ".md", ".html", ".svg" };
 
 static const struct cli_option options[] = {
 	{ "vs", 0, CLI_MARK, FIELD(before_count), NULL, "ends the profiles before and starts those after" },
@@ -163,6 +166,10 @@ static struct cairn_error *draw(const struct comparison *comparison, FILE *out)
 		return cairn_write_diff_json(out, diff, limit, &comparison->remarks);
 	case FORMAT_MARKDOWN:
 		return cairn_write_diff_markdown(out, diff, limit, &comparison->remarks);
+	case FORMAT_HTML:
+		return cairn_write_diff_html(out, diff, &comparison->remarks);
+	case FORMAT_SVG:
+		return cairn_write_diff_svg(out, diff, &comparison->remarks);
 	default:
 		return cairn_write_diff(&page, diff, limit);
 	}

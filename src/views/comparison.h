@@ -1,36 +1,38 @@
-/* Two sets of samples as one red and blue flame graph. */
+/* What changed between two sets of runs, as a red and blue flame graph. */
 #pragma once
 
 #include <stdio.h>
 
-#include "analysis/paths.h"
+#include "analysis/diff.h"
 
-enum cairn_trend {
-	CAIRN_TREND_UNCHANGED,
-	CAIRN_TREND_SLOWER,
-	CAIRN_TREND_FASTER,
-};
-
-struct cairn_comparison {
-	/** Of one event each, in one unit and scale, over one display. No sample is in both. */
-	const struct cairn_selection *before, *after;
-	/** Each side's weights are multiplied by its factor: 1 / runs gives the mean of several. */
-	double before_factor, after_factor;
-	bool shares; // the factors are 100 / magnitude, so the products are percentages
-	/** For each function of the display, or NULL. A change that no slower or faster function carries is pale. */
-	const enum cairn_trend *verdicts;
-	cairn_texts lines; // raw text to show with the graph
-};
-
-/* The caller checks @out for errors. */
-CAIRN_MUST_USE struct cairn_error *cairn_write_comparison_svg(FILE *out, const struct cairn_comparison *comparison);
-CAIRN_MUST_USE struct cairn_error *cairn_write_comparison_html(FILE *out, const struct cairn_comparison *comparison);
+/* @remarks are raw lines to show with the graph. The caller checks @out for errors. */
+CAIRN_MUST_USE struct cairn_error *cairn_write_diff_svg(FILE *out, const struct cairn_diff *diff,
+							const cairn_texts *remarks);
+CAIRN_MUST_USE struct cairn_error *cairn_write_diff_html(FILE *out, const struct cairn_diff *diff,
+							 const cairn_texts *remarks);
 
 /* Shared by the two. */
 
 /** A path with nothing after keeps its former width if that was at least this part of the whole. */
 #define CAIRN_MIN_VANISHED 0.001
 
-/** Fill the zeroed @both with the samples of either side. */
-CAIRN_MUST_USE struct cairn_error *cairn_comparison_union(const struct cairn_comparison *comparison,
-							  struct cairn_selection *both);
+struct cairn_comparison {
+	const struct cairn_diff *diff;
+	struct cairn_selection selection; // of all runs; a sample's thread is its run
+	enum cairn_verdict *verdicts; // for each function of the display
+	cairn_texts findings; // raw lines: what is compared, and what changed
+	const cairn_texts *remarks;
+	struct cairn_strings storage;
+};
+
+/** Fill the zeroed @comparison, which borrows the other arguments. */
+CAIRN_MUST_USE struct cairn_error *cairn_comparison_init(struct cairn_comparison *comparison,
+							 const struct cairn_diff *diff, const cairn_texts *remarks);
+
+void cairn_comparison_clear(struct cairn_comparison *comparison);
+
+static inline enum cairn_side cairn_comparison_side(const struct cairn_comparison *comparison,
+						    const struct cairn_sample *sample)
+{
+	return comparison->diff->runs->list.items[sample->thread].side;
+}

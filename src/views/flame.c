@@ -22,6 +22,13 @@ enum cairn_code_kind cairn_code_kind(const struct cairn_display *display, uint32
 	return kind == CAIRN_IMAGE_JIT ? CAIRN_CODE_JIT : CAIRN_CODE_USER;
 }
 
+const char *cairn_profiled_command(const struct cairn_profile *profile)
+{
+	const char *command = cairn_profile_fact(profile, CAIRN_FACT_COMMAND);
+	const char *verb = command ? strstr(command, "perf record ") : NULL, *end = verb ? strstr(verb, " -- ") : NULL;
+	return end ? end + strlen(" -- ") : command;
+}
+
 static void add_self_changes(struct cairn_flame *flame, const struct cairn_comparison *comparison)
 {
 	const struct cairn_paths *paths = &flame->paths;
@@ -30,16 +37,17 @@ static void add_self_changes(struct cairn_flame *flame, const struct cairn_compa
 		uint32_t node = paths->of_sample[i];
 		if (node == CAIRN_NONE)
 			continue;
-		struct cairn_change *change = &flame->changes[node];
-		double weight = (double)profile->samples.items[i].weight;
-		if (comparison->before->keep[i]) {
-			change->before += weight * comparison->before_factor;
+		struct cairn_flame_change *change = &flame->changes[node];
+		const struct cairn_sample *sample = &profile->samples.items[i];
+		double weight = (double)sample->weight * comparison->diff->factors[sample->thread];
+		if (cairn_comparison_side(comparison, sample) == CAIRN_BEFORE) {
+			change->before += weight;
+			change->former_size += fabs(weight);
 		} else {
-			change->after += weight * comparison->after_factor;
-			change->size += fabs(weight) * comparison->after_factor;
+			change->after += weight;
+			change->size += fabs(weight);
 		}
-		change->is_significant =
-			!comparison->verdicts || comparison->verdicts[paths->nodes[node].key] != CAIRN_TREND_UNCHANGED;
+		change->is_significant = comparison->verdicts[paths->nodes[node].key] != CAIRN_UNCHANGED;
 	}
 }
 
@@ -47,24 +55,24 @@ static struct cairn_error *measure_changes(struct cairn_flame *flame, const stru
 {
 	const struct cairn_paths *paths = &flame->paths;
 	CAIRN_TRY_ALLOC(flame->changes, paths->count);
-	struct cairn_change *changes = flame->changes;
+	struct cairn_flame_change *changes = flame->changes;
 	add_self_changes(flame, comparison);
 	for (size_t node = paths->count - 1; node > 0; node--) {
-		struct cairn_change *parent = &changes[paths->nodes[node].parent];
+		struct cairn_flame_change *parent = &changes[paths->nodes[node].parent];
 		parent->before += changes[node].before;
 		parent->after += changes[node].after;
 		parent->size += changes[node].size;
+		parent->former_size += changes[node].former_size;
 		parent->is_significant |= changes[node].is_significant;
 	}
 	// Only the outermost vanished frame is held to the limit, so rare stacks that sampling missed widen nothing.
-	double least = fabs(changes[CAIRN_ROOT].before) * CAIRN_MIN_VANISHED;
+	double least = changes[CAIRN_ROOT].former_size * CAIRN_MIN_VANISHED;
 	for (uint32_t node = 1; node < paths->count; node++) {
 		if (changes[node].size > 0)
 			continue;
-		if (fabs(changes[node].before) >= least) {
+		if (changes[node].former_size >= least) {
 			for (uint32_t inner = node; inner < paths->end[node]; inner++)
-				changes[inner].size =
-					(double)cairn_paths_magnitude(paths, inner) * comparison->before_factor;
+				changes[inner].size = changes[inner].former_size;
 			for (uint32_t outer = paths->nodes[node].parent; outer != CAIRN_NONE;
 			     outer = paths->nodes[outer].parent)
 				changes[outer].size += changes[node].size;

@@ -1,6 +1,7 @@
 /* Where the frames of a flame graph go, and what kind of code each stands for. */
 #pragma once
 
+#include "analysis/paths.h"
 #include "views/comparison.h"
 
 /** What decides a frame's colour. The page knows these by number. */
@@ -17,11 +18,15 @@ enum cairn_code_kind {
 /** @function may be CAIRN_NONE, for the root. */
 enum cairn_code_kind cairn_code_kind(const struct cairn_display *display, uint32_t function);
 
-/** The totals of one node of the paths on each side, multiplied by the side's factor. */
-struct cairn_change {
+/** The recorded command, without the recorder's own arguments; or NULL. */
+const char *cairn_profiled_command(const struct cairn_profile *profile);
+
+/** The totals of one node of the paths on each side, as means over its runs. */
+struct cairn_flame_change {
 	double before, after;
-	double size; // after, plus the vanished paths below it
-	bool is_significant; // a function with a verdict has self cost at or below it, or there are no verdicts
+	double size; // the magnitude after, plus that before of the vanished paths below it
+	double former_size; // the magnitude before
+	bool is_significant; // a function with a verdict has self cost at or below it
 };
 
 struct cairn_flame_frame {
@@ -32,13 +37,13 @@ struct cairn_flame_frame {
 
 struct cairn_flame {
 	struct cairn_paths paths;
-	struct cairn_change *changes; // for each node of a comparison; else NULL
+	struct cairn_flame_change *changes; // for each node of a comparison; else NULL
 	CAIRN_VEC(struct cairn_flame_frame) frames; // level by level; siblings widest first
 	uint32_t levels;
 	bool has_narrower, has_deeper; // frames that were left out
 };
 
-/** @comparison may be NULL; otherwise @selection is its union. Frames narrower than @min_width are left out. */
+/** @comparison may be NULL; otherwise @selection is its selection. Frames narrower than @min_width are left out. */
 CAIRN_MUST_USE struct cairn_error *cairn_flame_init(struct cairn_flame *flame, const struct cairn_selection *selection,
 						    const struct cairn_comparison *comparison, double min_width,
 						    uint32_t max_levels);

@@ -62,12 +62,11 @@ static struct cairn_error *write_page(FILE *out, const struct cairn_html *html)
 	return NULL;
 }
 
-struct cairn_error *cairn_write_comparison_html(FILE *out, const struct cairn_comparison *comparison)
+struct cairn_error *cairn_write_diff_html(FILE *out, const struct cairn_diff *diff, const cairn_texts *remarks)
 {
-	CAIRN_SCOPED(cairn_selection) both = { 0 };
-	CAIRN_TRY(cairn_comparison_union(comparison, &both));
-	return write_page(
-		out, &(struct cairn_html){ .selection = &both, .comparison = comparison, .main_event = both.event });
+	CAIRN_SCOPED(cairn_comparison) comparison = { 0 };
+	CAIRN_TRY(cairn_comparison_init(&comparison, diff, remarks));
+	return write_page(out, &(struct cairn_html){ .selection = &comparison.selection, .comparison = &comparison });
 }
 
 static struct cairn_error *write_html(const struct cairn_export *export)

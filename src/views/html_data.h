@@ -1,10 +1,11 @@
 /* What the page is made from, before compression. web/decode.js reads it; docs/web-page.md gives the layout. */
 #pragma once
 
+#include "analysis/paths.h"
 #include "views/comparison.h"
 
 struct cairn_html {
-	const struct cairn_selection *selection; // of all events, or the union of a comparison
+	const struct cairn_selection *selection; // of all events, or that of the comparison
 	const struct cairn_comparison *comparison; // or NULL
 	uint32_t main_event;
 	bool source; // include the hot source lines

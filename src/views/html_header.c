@@ -89,7 +89,7 @@ static void write_functions(struct cairn_json *json, const struct cairn_html *ht
 			write_safe(json, "file", file);
 			cairn_json_integer(json, "line", line);
 		}
-		if (html->comparison && html->comparison->verdicts)
+		if (html->comparison)
 			cairn_json_integer(json, "verdict", html->comparison->verdicts[function]);
 		cairn_json_close(json, '}');
 	}
@@ -100,12 +100,15 @@ static void write_functions(struct cairn_json *json, const struct cairn_html *ht
 static void write_comparison(struct cairn_json *json, const struct cairn_comparison *comparison)
 {
 	cairn_json_open(json, "comparison", '{');
-	cairn_json_real(json, "beforeFactor", comparison->before_factor);
-	cairn_json_real(json, "afterFactor", comparison->after_factor);
+	const struct cairn_diff *diff = comparison->diff;
+	cairn_json_open(json, "factors", '[');
+	for (size_t run = 0; run < diff->runs->list.count; run++)
+		cairn_json_real(json, NULL,
+				diff->shares ? cairn_of_baseline(diff, diff->factors[run]) : diff->factors[run]);
+	cairn_json_close(json, ']');
 	cairn_json_real(json, "minVanished", CAIRN_MIN_VANISHED);
-	cairn_json_bool(json, "shares", comparison->shares);
-	cairn_json_bool(json, "hasVerdicts", comparison->verdicts != NULL);
-	write_texts(json, "lines", &comparison->lines);
+	cairn_json_bool(json, "shares", diff->shares);
+	write_texts(json, "findings", &comparison->findings);
 	cairn_json_close(json, '}');
 }
 
@@ -124,7 +127,8 @@ struct cairn_error *cairn_html_write_header(FILE *out, const struct cairn_html *
 	cairn_json_integer(&json, "tick", (int64_t)clock->tick);
 	cairn_json_integer(&json, "ticks", (int64_t)clock->ticks);
 	cairn_json_bool(&json, "omitsIdle", !cairn_cost_is_zero(html->selection->idle));
-	write_texts(&json, "warnings", &quality.warnings);
+	write_safe(&json, "command", cairn_profiled_command(profile));
+	write_texts(&json, "warnings", html->comparison ? html->comparison->remarks : &quality.warnings);
 	write_facts(&json, profile);
 	write_events(&json, profile);
 	write_threads(&json, profile);

@@ -162,7 +162,7 @@ static struct cairn_error *put_rows(struct packer *packer, uint32_t node, const 
 	for (uint32_t i = packer->first_row[node]; i != CAIRN_NONE; i = packer->next_row[i], rows++) {
 		const struct cairn_sample *sample = &profile->samples.items[i];
 		uint64_t tick = has_time(html, sample) ? elapsed(clock, sample) / clock->tick : 0;
-		uint64_t series = html->comparison ? html->comparison->after->keep[i] : sample->event;
+		uint64_t series = html->comparison ? cairn_comparison_side(html->comparison, sample) : sample->event;
 		// Modulo the number of ticks, which keeps a step back in time as short as any other.
 		CAIRN_TRY(cairn_varint_append(&packer->sections[TIMES],
 					      tick >= previous ? tick - previous : tick + clock->ticks - previous));

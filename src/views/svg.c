@@ -3,6 +3,7 @@
 
 #include "analysis/names.h"
 #include "analysis/quality.h"
+#include "views/diff_words.h"
 #include "views/export.h"
 #include "views/flame.h"
 #include "views/page.h"
@@ -121,7 +122,7 @@ static struct colour colour_of_code(enum cairn_code_kind kind, const char *name)
 	return colour;
 }
 
-static struct colour colour_of_change(const struct cairn_change *change)
+static struct colour colour_of_change(const struct cairn_flame_change *change)
 {
 	double difference = change->after - change->before, larger = fmax(fabs(change->before), fabs(change->after));
 	double strength = larger > 0 ? sqrt(fmin(1, fabs(difference) / larger)) : 0;
@@ -130,30 +131,17 @@ static struct colour colour_of_change(const struct cairn_change *change)
 	return (struct colour){ difference > 0 ? 4 : 214, fmin(0.88, 1.8 * strength), 0.88 - 0.24 * strength };
 }
 
-static struct cairn_number format_side(const struct picture *picture, double value)
-{
-	const struct cairn_selection *selection = picture->selection;
-	struct cairn_number number;
-	if (picture->comparison->shares)
-		snprintf(number.text, sizeof(number.text), "%.2f%%", value);
-	else if (fabs(value) < 100 && fabs(value - round(value)) > 0.005 &&
-		 !selection->profile->events.items[selection->event].scale &&
-		 cairn_event_nanoseconds(selection->profile, selection->event) == 0)
-		snprintf(number.text, sizeof(number.text), "%.2f", value); // a mean of small counts
-	else
-		number = cairn_format_weight(selection->profile, selection->event, llround(value));
-	return number;
-}
-
 static void write_cost(const struct picture *picture, uint32_t node)
 {
 	const struct cairn_selection *selection = picture->selection;
 	if (picture->comparison) {
-		const struct cairn_change *change = &picture->flame.changes[node];
+		const struct cairn_flame_change *change = &picture->flame.changes[node];
+		const struct cairn_diff *diff = picture->comparison->diff;
 		double difference = change->after - change->before;
-		fprintf(picture->out, "before %s, after %s, change %s%s", format_side(picture, change->before).text,
-			format_side(picture, change->after).text, difference > 0 ? "+" : "",
-			format_side(picture, difference).text);
+		fprintf(picture->out, "before %s, after %s, change %s",
+			cairn_diff_amount(diff, change->before, false).text,
+			cairn_diff_amount(diff, change->after, false).text,
+			cairn_diff_amount(diff, difference, true).text);
 		if (change->before != 0)
 			fprintf(picture->out, " (%+.1f%%)", 100 * difference / fabs(change->before));
 		return;
@@ -179,6 +167,9 @@ static void write_label(struct picture *picture, const char *name, double x, uns
 		cairn_text_truncate(&picture->raw, 0);
 		cairn_short_name(&picture->raw, name);
 		name = cairn_text_get(&picture->raw);
+		// The end of a qualified name says more than its namespaces do.
+		for (const char *scope; strlen(name) > (size_t)room && (scope = strstr(name, "::"));)
+			name = scope + strlen("::");
 	}
 	fprintf(picture->out, "<text x=\"%.1f\" y=\"%u.5\">", x + LABEL_PADDING, y + 12);
 	write_text(picture, name, (size_t)room);
@@ -190,7 +181,7 @@ static void write_frame(struct picture *picture, const struct cairn_flame_frame 
 	const struct cairn_display *display = picture->selection->display;
 	uint32_t function = frame->node == CAIRN_ROOT ? CAIRN_NONE : picture->flame.paths.nodes[frame->node].key;
 	const char *name = function == CAIRN_NONE ? "all" : cairn_display_name(display, function);
-	const struct cairn_change *change = picture->comparison ? &picture->flame.changes[frame->node] : NULL;
+	const struct cairn_flame_change *change = picture->comparison ? &picture->flame.changes[frame->node] : NULL;
 	double x = MARGIN + frame->left * GRAPH_WIDTH, width = frame->width * GRAPH_WIDTH;
 	unsigned y = HEADER_HEIGHT + (picture->flame.levels - 1 - frame->depth) * ROW_HEIGHT;
 
@@ -210,7 +201,7 @@ static void write_frame(struct picture *picture, const struct cairn_flame_frame 
 static void write_header(struct picture *picture, size_t height)
 {
 	const struct cairn_profile *profile = picture->selection->profile;
-	const char *command = cairn_profile_fact(profile, CAIRN_FACT_COMMAND);
+	const char *command = cairn_profiled_command(profile);
 	fprintf(picture->out,
 		"<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
 		"<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%zu\" viewBox=\"0 0 %d %zu\">\n%s"
@@ -234,13 +225,16 @@ static struct cairn_error *collect_notes(struct picture *picture)
 {
 	cairn_texts *notes = &picture->notes;
 	if (picture->comparison) {
-		CAIRN_TRY(cairn_vec_push(notes,
-					 "Red is slower and blue is faster. Widths are those after; a dashed frame "
-					 "has vanished and keeps its former width."));
-		CAIRN_TRY(cairn_vec_append(notes, picture->comparison->lines.items, picture->comparison->lines.count));
+		CAIRN_TRY(cairn_vec_push(
+			notes, "Red is slower, blue is faster and pale is within noise. Widths are those after; "
+			       "a dashed frame has vanished and keeps its former width."));
+		CAIRN_TRY(cairn_vec_append(notes, picture->comparison->findings.items,
+					   picture->comparison->findings.count));
+	} else {
+		CAIRN_TRY(cairn_quality_init(&picture->quality, picture->selection));
 	}
-	CAIRN_TRY(cairn_quality_init(&picture->quality, picture->selection));
-	CAIRN_TRY(cairn_vec_append(notes, picture->quality.warnings.items, picture->quality.warnings.count));
+	const cairn_texts *doubts = picture->comparison ? picture->comparison->remarks : &picture->quality.warnings;
+	CAIRN_TRY(cairn_vec_append(notes, doubts->items, doubts->count));
 	if (picture->flame.has_deeper)
 		CAIRN_TRY(cairn_vec_push(notes, "The deepest stacks are cut off: --collapse-recursion shortens them."));
 	if (picture->flame.has_narrower)
@@ -271,11 +265,11 @@ static struct cairn_error *write_picture(FILE *out, const struct cairn_selection
 	return cairn_text_error(&picture.safe);
 }
 
-struct cairn_error *cairn_write_comparison_svg(FILE *out, const struct cairn_comparison *comparison)
+struct cairn_error *cairn_write_diff_svg(FILE *out, const struct cairn_diff *diff, const cairn_texts *remarks)
 {
-	CAIRN_SCOPED(cairn_selection) both = { 0 };
-	CAIRN_TRY(cairn_comparison_union(comparison, &both));
-	return write_picture(out, &both, comparison);
+	CAIRN_SCOPED(cairn_comparison) comparison = { 0 };
+	CAIRN_TRY(cairn_comparison_init(&comparison, diff, remarks));
+	return write_picture(out, &comparison.selection, &comparison);
 }
 
 static struct cairn_error *write_svg(const struct cairn_export *export)
