@@ -122,6 +122,41 @@ STATISTICS='CONVERSION STATISTICS:
 	assert_contains "$(cairn pmcstat -R "$log" -k other/old -G -)" 'vm_fault @ other/old/kernel'
 }
 
+@test "-F, -a and -m are cairn's own views of every event" {
+	local events=CPU_CLK_UNHALTED_CORE,lock.failed hash
+	demo -F out
+	assert_equal "$(cat out)" "$(cairn export --format callgrind --sysroot "$root" "$log")"
+	assert_equal "$(demo -a -)" "$(cairn stacks -e $events --sysroot "$root" "$log")"
+	assert_equal "$(demo -a - | grep -c '^--$')" 11
+	assert_contains "$(demo -a -)" "$(printf '0x%x copy ' $((LIBC + $(symbol /lib/libc.so.7 copy))))"
+	hash=$(symbol /bin/fixed hash)
+	assert_equal "$(demo -m - | grep -cx "$(printf '0x%x hash 0x%x 0x%x' $((hash + 16)) $((hash)) $((hash + 64)))")" 5
+	[ ! -e ./- ]
+}
+
+@test "-g writes a file for each image and event, and -M lists them" {
+	mkdir narrow wide flat
+	assert_equal "$(demo -g -D narrow -M map)" "$STATISTICS"
+	assert_equal "$(cd narrow && echo */*)" 'CPU_CLK_UNHALTED_CORE/fixed.gmon CPU_CLK_UNHALTED_CORE/libc.so.7.gmon lock.failed/kernel.gmon'
+	assert_contains "$(cat map)" ' "/bin/fixed" => "fixed.gmon" CPU_CLK_UNHALTED_CORE/6'
+	assert_contains "$(demo -g -e -v -D wide)" "$(cat map)"
+	assert_equal "$(od -An -j28 -N4 -td4 wide/lock.failed/kernel.gmon | xargs)" 64
+	demo -g -z 1 -D flat
+	# Three arcs of 24 bytes: main to parse, main to hash and parse to hash.
+	assert_equal $(($(cat narrow/*/fixed.gmon | wc -c) - $(cat flat/*/fixed.gmon | wc -c))) 72
+	demo -M - -o text
+	assert_equal "$(cat text)" "$(cat map)"$'\n'"$STATISTICS"
+	assert_equal "$(ls)" $'flat\nmap\nnarrow\ntext\nwide'
+}
+
+@test "-T is top, on a file or a pipe" {
+	run -0 demo -T -w 0.1 -f threshold=20 -I -c 0
+	assert_contains "$output" 'hash+0x10'
+	assert_lacks "$output" 'hash+0x18'
+	dd if="$log" status=none | cairn pmcstat -R - -r "$root" -T -f skiplink=1 -o frames
+	assert_contains "$(cat frames)" 'parse:40.0 main:20.0'
+}
+
 @test "without a report, the records of a log are listed" {
 	hwpmc_log 10 64 little >all.pmc <<-EOF
 		1000 init 0x01 3000000000

@@ -1,19 +1,20 @@
 /* pmcstat's reports, drawn by the same views as cairn's own commands. */
-#include <sys/stat.h>
-
 #include "cli/pmcstat/request.h"
 #include "cli/terminal.h"
 #include "cli/view.h"
 #include "formats/hwpmc/log.h"
 #include "views/conversion.h"
-#include "views/export.h"
+#include "views/gprof.h"
 #include "views/hwpmc_dump.h"
+#include "views/stacks.h"
 #include "views/trees.h"
 
 struct job {
 	const struct pmcstat_request *request;
 	struct cli_view_settings view;
 	struct cairn_conversion *conversion;
+	FILE *text, *map; // for the statistics, and for the list of gprof files or NULL
+	struct cairn_output text_output, map_output; // behind those, where they are files of their own
 };
 
 static void job_clear(struct job *job)
@@ -21,6 +22,8 @@ static void job_clear(struct job *job)
 	cairn_vec_clear(&job->view.filter.cpus);
 	cairn_vec_clear(&job->view.filter.tids);
 	cairn_vec_clear(&job->view.debug_dirs);
+	cairn_output_clear(&job->text_output);
+	cairn_output_clear(&job->map_output);
 }
 
 /* A section for each event with samples. */
@@ -35,28 +38,44 @@ static struct cairn_error *draw_callgraphs(const struct job *job, const struct c
 	return NULL;
 }
 
-static struct cairn_error *draw_callgrind(const struct cli_view *view)
+static struct cairn_error *draw_report(const struct job *job, const struct cli_view *view,
+				       const struct cairn_export *export)
 {
-	const struct cairn_exporter *exporter;
-	CAIRN_TRY(cairn_find_exporter("callgrind", NULL, &exporter));
-	return exporter->write(&(struct cairn_export){
-		.selection = view->selection,
-		.options = &(struct cairn_export_options){ 0 },
-		.main_event = cairn_profile_main_event(view->selection->profile),
-		.out = view->page->out,
-	});
+	const struct cairn_exporter *callgrind;
+	switch (job->request->report) {
+	case 'G':
+		return draw_callgraphs(job, view);
+	case 'F':
+		CAIRN_TRY(cairn_find_exporter("callgrind", NULL, &callgrind));
+		return callgrind->write(export);
+	case 'a':
+		return cairn_write_stacks(export->out, view->selection);
+	case 'm':
+		return cairn_write_leaves(export->out, view->selection, view->notes);
+	default:
+		return NULL;
+	}
 }
 
 static struct cairn_error *draw(const struct cli_view *view)
 {
 	const struct job *job = view->settings;
+	const struct pmcstat_request *request = job->request;
 	cairn_conversion_count(job->conversion, view->selection);
-	switch (job->request->report) {
-	case 'G':
-		return draw_callgraphs(job, view);
-	default:
-		return draw_callgrind(view);
-	}
+	struct cairn_places places;
+	CAIRN_TRY(cli_places(&job->view, &places));
+	struct cairn_export export = {
+		.selection = view->selection,
+		.options = &(struct cairn_export_options){ .wide_cells = request->wide_cells },
+		.main_event = cairn_profile_main_event(view->selection->profile),
+		.out = view->page ? view->page->out : NULL,
+		.directory = request->report == 'g' ? request->directory ?: "." : NULL,
+		.search = &places.search,
+		.notes = view->notes,
+		.warnings = view->warnings,
+	};
+	CAIRN_TRY(draw_report(job, view, &export));
+	return export.directory || job->map ? cairn_write_gprof(&export, job->map) : NULL;
 }
 
 static bool is_text_output(const struct pmcstat_request *request, const char *file)
@@ -78,20 +97,31 @@ static struct cairn_error *choose_samples(struct job *job)
 	return request->thread ? cairn_vec_push(&view->filter.tids, request->thread) : NULL;
 }
 
-static struct cairn_error *write_statistics(const struct job *job)
+static struct cairn_error *open_side_outputs(struct job *job)
 {
 	const struct pmcstat_request *request = job->request;
-	if (!request->verbosity)
-		return NULL;
-	// They must not end up inside a report, or among the output of a recorded command.
-	if (is_text_output(request, request->report_file) || (!request->log && !request->text_output)) {
-		cairn_write_conversion(stderr, job->conversion, request->verbosity > 1);
-		return NULL;
+	// Other text must not end up inside a report, or among the output of a recorded command.
+	job->text = stderr;
+	if (!is_text_output(request, request->report_file) && (request->log || request->text_output)) {
+		CAIRN_TRY(cairn_output_open(&job->text_output, request->text_output));
+		job->text = job->text_output.file;
 	}
-	CAIRN_SCOPED(cairn_output) output = { 0 };
-	CAIRN_TRY(cairn_output_open(&output, request->text_output));
-	cairn_write_conversion(output.file, job->conversion, request->verbosity > 1);
-	return cairn_output_commit(&output);
+	if (request->map_file && !is_text_output(request, request->map_file)) {
+		CAIRN_TRY(cairn_output_open(&job->map_output, request->map_file));
+		job->map = job->map_output.file;
+	} else if (request->map_file || (request->report == 'g' && request->verbosity > 1)) {
+		job->map = job->text;
+	}
+	return NULL;
+}
+
+static struct cairn_error *finish_side_outputs(struct job *job)
+{
+	if (job->request->verbosity)
+		cairn_write_conversion(job->text, job->conversion, job->request->verbosity > 1);
+	if (job->map_output.file)
+		CAIRN_TRY(cairn_output_commit(&job->map_output));
+	return job->text_output.file ? cairn_output_commit(&job->text_output) : NULL;
 }
 
 static struct cairn_error *write_report(const struct pmcstat_request *request, const char *path)
@@ -106,16 +136,18 @@ static struct cairn_error *write_report(const struct pmcstat_request *request, c
 		restack.leaves = request->leaves;
 	struct cli_view_plan plan = {
 		.settings = &job.view,
-		.detail = request->report == 'G' && !restack.leaves ? CAIRN_DETAIL_FUNCTION : CAIRN_DETAIL_ADDRESS,
+		.detail = request->report == 'G' && !restack.leaves && !request->map_file ? CAIRN_DETAIL_FUNCTION
+											  : CAIRN_DETAIL_ADDRESS,
 		.all_events = true,
-		.no_output = request->report == 'g',
+		.no_output = !request->report_file,
 		.draw = draw,
 	};
 	CAIRN_AUTO(cairn_profile) profile = NULL;
 	CAIRN_TRY(cli_load(&job.view, plan.detail, &path, 1, &profile));
 	CAIRN_TRY(cairn_profile_restack(profile, &restack));
+	CAIRN_TRY(open_side_outputs(&job));
 	CAIRN_TRY(cli_show_profile(&(struct cli_call){ .settings = &job }, &plan, profile));
-	return write_statistics(&job);
+	return finish_side_outputs(&job);
 }
 
 static struct cairn_error *dump(const char *path, FILE *out)
@@ -148,5 +180,5 @@ struct cairn_error *pmcstat_report(const struct pmcstat_request *request, const 
 	const char *const outputs[] = { request->report_file, request->text_output, request->map_file };
 	for (size_t i = 0; i < CAIRN_COUNT(outputs); i++)
 		CAIRN_TRY(cli_refuse_overwriting(outputs[i], path));
-	return request->report ? write_report(request, path) : write_dump(request, path);
+	return request->report || request->map_file ? write_report(request, path) : write_dump(request, path);
 }
