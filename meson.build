@@ -18,13 +18,15 @@ add_project_arguments(
   language: 'c',
 )
 
+add_project_link_arguments(cc.get_supported_link_arguments('-Wl,-z,relro,-z,now'), language: 'c')
+
 core_dependencies = [
   dependency('libelf'), dependency('libdw'), cc.find_library('iberty'),
   dependency('libzstd'), dependency('zlib'), dependency('libdeflate'), dependency('liblzma'),
   dependency('jansson'), dependency('libprotobuf-c'), cc.find_library('Zydis'), cc.find_library('unistring'),
   dependency('threads'), cc.find_library('m'),
 ]
-core_folders = ['base', 'profile', 'symbols', 'unwind', 'ingest', 'formats', 'analysis', 'views', 'api']
+core_folders = ['base', 'profile', 'symbols', 'unwind', 'ingest', 'formats', 'analysis', 'views']
 if can_record
   core_folders += 'record'
   core_dependencies += cc.find_library('pfm')
@@ -32,6 +34,7 @@ endif
 
 list_sources = find_program('tools/list-sources')
 includes = include_directories('src')
+public_includes = include_directories('include')
 generated_sources = []
 generated_sources += custom_target('pprof messages',
   input: 'src/formats/pprof/pprof.proto', output: ['pprof.pb-c.c', 'pprof.pb-c.h'],
@@ -67,6 +70,21 @@ executable('cairn-fleet', run_command(list_sources, 'src/fleet', check: true).st
   dependencies: [cli, dependency('libcurl', version: '>= 7.85')],
   install: true, install_dir: get_option('libexecdir') / 'cairn')
 
+subdir('src/api')
+install_headers('include/cairn.h')
+if meson.can_run_host_binaries()
+  subdir('man')
+endif
+# FreeBSD has a pmcstat of its own.
+if get_option('pmcstat').disable_auto_if(host_machine.system() == 'freebsd').allowed()
+  install_symlink('pmcstat', pointing_to: 'cairn', install_dir: get_option('bindir'))
+  install_symlink('pmcstat.1', pointing_to: 'cairn-pmcstat.1', install_dir: get_option('mandir') / 'man1')
+endif
+docdir = get_option('datadir') / 'doc/cairn'
+install_data('LICENSE', 'NOTICES.md', import('fs').exists('README.md') ? 'README.md' : [], install_dir: docdir)
+install_subdir('docs', install_dir: docdir)
+install_subdir('examples', install_dir: docdir)
+
 cmocka = dependency('cmocka', required: get_option('tests'))
 if cmocka.found()
   # Each C file here is a program: a unit test, or a tool that the tests or benchmarks run.
@@ -76,7 +94,7 @@ if cmocka.found()
     include_directories: 'tests', dependencies: [core, cmocka])
   foreach source : run_command(list_sources, 'tests/unit', 'tests/tools', 'bench/tools', check: true).stdout().split()
     executable(fs.stem(source), source,
-      link_with: support, include_directories: 'tests', dependencies: [core, cmocka])
+      link_with: [support, api_library], include_directories: ['tests', public_includes], dependencies: [core, cmocka])
   endforeach
 endif
 

@@ -5,6 +5,11 @@ say() { printf 'dev: %s\n' "$*" >&2; }
 
 as_root() { if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi; }
 
+project_version() { sed -n "s/^  version: '\(.*\)',$/\1/p" meson.build; }
+
+# The time, in seconds, that packages give their files.
+source_date() { echo "${SOURCE_DATE_EPOCH:-$(git log -1 --format=%ct 2>/dev/null || stat -c %Y meson.build)}"; }
+
 # need GROUP...: install what is missing of those groups in tools/packages.txt.
 need() {
 	if ! command -v dpkg-query >/dev/null; then
@@ -26,7 +31,7 @@ need() {
 configure() {
 	local dir=$1 stamp again=()
 	shift
-	stamp=$(echo "$@" && cksum meson.build && tools/list-sources src tests bench fuzz)
+	stamp=$(echo "$@" && cksum meson.build && tools/list-sources src man tests bench fuzz)
 	[ "$stamp" != "$(cat "$dir/configured" 2>/dev/null)" ] || return 0
 	[ ! -f "$dir/build.ninja" ] || again=(--reconfigure)
 	mkdir -p "$dir"
