@@ -180,7 +180,7 @@ static struct cairn_error *print_frames(struct tui_app *app)
 
 static struct cairn_error *interact(struct tui_app *app)
 {
-	CAIRN_TRY(tui_terminal_open(app->options.style));
+	CAIRN_TRY(tui_terminal_open(&app->options.style));
 	do {
 		// Keys that have piled up are all seen to before the next picture.
 		for (struct tui_key key; !app->should_quit && tui_terminal_key(&key);)

@@ -67,7 +67,8 @@ static struct cairn_error *draw_counter(struct tui_app *app, struct tui_area are
 	CAIRN_SCOPED(cairn_text) state = { 0 };
 	describe_state(app, &state);
 	// The state matters more than the end of a long event name.
-	struct tui_area left = tui_cut_left(&area, CAIRN_MAX(area.width - (int)state.bytes.count - 1, 0));
+	struct tui_area left =
+		tui_cut_left(&area, CAIRN_MAX(area.width - (state.bytes.count ? (int)state.bytes.count + 2 : 0), 0));
 	tui_line(canvas, left, 0, CAIRN_INK_PLAIN);
 	if (app->model.events.count)
 		add_counter(app);
@@ -78,7 +79,7 @@ static struct cairn_error *draw_counter(struct tui_app *app, struct tui_area are
 	} else {
 		add_last(canvas, CAIRN_INK_CYAN, app->options.title);
 		tui_line(canvas, area, 0, CAIRN_INK_PLAIN);
-		tui_spaces(canvas, 1);
+		tui_spaces(canvas, 2);
 		tui_add(canvas, app->is_paused || app->has_ended ? TUI_INK_ALERT : CAIRN_INK_GREEN,
 			cairn_text_get(&state));
 	}

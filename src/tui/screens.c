@@ -9,7 +9,7 @@ extern const struct tui_screen tui_top_screen, tui_paths_screen, tui_functions_s
 
 const struct tui_screen *const tui_screens[TUI_VIEW_COUNT] = {
 	[TUI_TOP] = &tui_top_screen,         [TUI_PATHS] = &tui_paths_screen, [TUI_FUNCTIONS] = &tui_functions_screen,
-	[TUI_TREE] = &tui_tree_screen,       [TUI_FLAME] = &tui_flame_screen, [TUI_CODE] = &tui_help_screen,
+	[TUI_TREE] = &tui_tree_screen,       [TUI_FLAME] = &tui_flame_screen, [TUI_CODE] = &tui_code_screen,
 	[TUI_THREADS] = &tui_threads_screen, [TUI_HELP] = &tui_help_screen,   [TUI_QUALITY] = &tui_quality_screen,
 };
 

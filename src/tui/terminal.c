@@ -141,7 +141,6 @@ static void mix_inks(bool color)
 		[TUI_INK_FLAME_KERNEL] = { A_NORMAL, A_NORMAL, COLOR_BLACK, COLOR_GREEN, 150 },
 		[TUI_INK_FLAME_MARKER] = { A_NORMAL, A_NORMAL, COLOR_BLACK, COLOR_WHITE, 250 },
 	};
-	color = color && has_colors() && start_color() == OK && use_default_colors() == OK && COLOR_PAIRS > INK_COUNT;
 	for (int i = 0; i < INK_COUNT; i++) {
 		struct ink ink = i < TUI_INK_FLAME
 					 ? inks[i]
@@ -154,7 +153,7 @@ static void mix_inks(bool color)
 	}
 }
 
-struct cairn_error *tui_terminal_open(struct cairn_style style)
+struct cairn_error *tui_terminal_open(struct cairn_style *style)
 {
 	terminal.keyboard = fopen("/dev/tty", "re"); // standard input may carry the profile
 	if (!terminal.keyboard)
@@ -166,7 +165,7 @@ struct cairn_error *tui_terminal_open(struct cairn_style style)
 				       "this machine does not know the terminal '%s': try TERM=xterm-256color",
 				       getenv("TERM"));
 	}
-	terminal.unicode = style.unicode;
+	terminal.unicode = style->unicode;
 	cbreak();
 	noecho();
 	nonl();
@@ -176,7 +175,9 @@ struct cairn_error *tui_terminal_open(struct cairn_style style)
 	curs_set(0);
 	mouseinterval(0);
 	mousemask(BUTTON1_PRESSED | BUTTON4_PRESSED | BUTTON5_PRESSED, NULL);
-	mix_inks(style.color);
+	style->color = style->color && has_colors() && start_color() == OK && use_default_colors() == OK &&
+		       COLOR_PAIRS > INK_COUNT;
+	mix_inks(style->color);
 	adopt_size();
 	return NULL;
 }

@@ -53,8 +53,8 @@ void tui_obey_signal(void);
 /** Whether standard output is a terminal that can show screens, with a keyboard. */
 bool tui_has_terminal(void);
 
-/** Take over the terminal. It is given back by tui_terminal_close(), and on a crash. */
-CAIRN_MUST_USE struct cairn_error *tui_terminal_open(struct cairn_style style);
+/** Take over the terminal. It is given back by tui_terminal_close(), and on a crash. May lower @style. */
+CAIRN_MUST_USE struct cairn_error *tui_terminal_open(struct cairn_style *style);
 
 /** Does nothing unless it is open. */
 void tui_terminal_close(void);
