@@ -22,7 +22,7 @@ struct level {
 	uint32_t node; // of the profile's stacks
 	uint32_t function;
 	uint32_t frame; // among the display's, or CAIRN_NONE
-	uint32_t site; // that called it; CAIRN_NONE for collapsed recursion
+	uint32_t site; // that called it; CAIRN_NONE for collapsed recursion and unwanted calls
 	struct cairn_cost entered;
 	uint64_t entered_rows;
 };
@@ -31,6 +31,7 @@ struct replay {
 	const struct cairn_selection *selection;
 	const struct cairn_display *display;
 	cairn_sites *sites;
+	uint32_t subject; // the only function whose calls are wanted, or CAIRN_NONE
 	CAIRN_VEC(struct site_state) states;
 	CAIRN_VEC(struct edge) edges;
 	struct cairn_map site_index, edge_index; // of the current event
@@ -90,7 +91,9 @@ static struct cairn_error *enter(struct replay *replay, uint32_t node, uint32_t 
 {
 	const struct level *top = cairn_vec_last(&replay->levels);
 	struct level level = { node, function, frame, CAIRN_NONE, replay->sum, replay->rows };
-	if (!replay->display->shape.collapse_recursion || top->function != function) {
+	bool is_wanted =
+		replay->subject == CAIRN_NONE || replay->subject == function || replay->subject == top->function;
+	if (is_wanted && (!replay->display->shape.collapse_recursion || top->function != function)) {
 		CAIRN_TRY(find_site(replay, function, frame != CAIRN_NONE && top->node == node, &level.site));
 		struct edge *edge = &replay->edges.items[replay->states.items[level.site].edge];
 		if (!edge->active++ && edge->left != replay->step)
@@ -168,11 +171,13 @@ static struct cairn_error *play(struct replay *replay, const struct cairn_sample
 	CAIRN_TRY(move_to(replay, sample->stack));
 	if (!is_selected)
 		return NULL;
+	cairn_cost_add(&replay->sum, cairn_sample_cost(sample));
+	replay->rows++;
+	if (replay->subject != CAIRN_NONE)
+		return NULL;
 	CAIRN_TRY(find_site(replay, CAIRN_NONE, false, &site));
 	replay->states.items[site].is_used = true;
 	cairn_cost_add(&replay->sites->items[site].cost, cairn_sample_cost(sample));
-	cairn_cost_add(&replay->sum, cairn_sample_cost(sample));
-	replay->rows++;
 	return NULL;
 }
 
@@ -209,12 +214,12 @@ static struct cairn_error *find_strands(const struct cairn_selection *selection,
 	return NULL;
 }
 
-struct cairn_error *cairn_find_sites(const struct cairn_selection *selection, cairn_sites *sites)
+struct cairn_error *cairn_find_sites_of(const struct cairn_selection *selection, uint32_t function, cairn_sites *sites)
 {
 	const struct cairn_profile *profile = selection->profile;
 	if (profile->samples.count >= CAIRN_NONE)
 		return cairn_error_new(CAIRN_ERROR_DATA, "more than 4 billion samples");
-	CAIRN_SCOPED(replay) replay = { selection, selection->display, sites, .split = CAIRN_NONE };
+	CAIRN_SCOPED(replay) replay = { selection, selection->display, sites, function, .split = CAIRN_NONE };
 	CAIRN_AUTO_VEC strands found = { 0 };
 	CAIRN_AUTO_FREE uint32_t *next = NULL;
 	CAIRN_TRY_ALLOC(next, profile->samples.count);
@@ -236,6 +241,11 @@ struct cairn_error *cairn_find_sites(const struct cairn_selection *selection, ca
 		if (replay.states.items[i].is_used)
 			sites->items[sites->count++] = sites->items[i];
 	return NULL;
+}
+
+struct cairn_error *cairn_find_sites(const struct cairn_selection *selection, cairn_sites *sites)
+{
+	return cairn_find_sites_of(selection, CAIRN_NONE, sites);
 }
 
 bool cairn_can_estimate_calls(const struct cairn_selection *selection)

@@ -27,5 +27,9 @@ typedef CAIRN_VEC(struct cairn_site) cairn_sites;
 /** Fill the empty @sites, in no useful order. Works for one event or all. */
 CAIRN_MUST_USE struct cairn_error *cairn_find_sites(const struct cairn_selection *selection, cairn_sites *sites);
 
+/** The same, sooner, for only the calls from and to @function. Their `cost` means nothing. */
+CAIRN_MUST_USE struct cairn_error *cairn_find_sites_of(const struct cairn_selection *selection, uint32_t function,
+						       cairn_sites *sites);
+
 /** Whether the selected samples are in the order in which they were taken. If not, `calls` means nothing. */
 bool cairn_can_estimate_calls(const struct cairn_selection *selection);

@@ -22,6 +22,27 @@ static void start_formatter(ZydisFormatter *formatter)
 	ZydisFormatterSetProperty(formatter, ZYDIS_FORMATTER_PROP_IMM_PADDING, ZYDIS_PADDING_DISABLED);
 }
 
+/* Spell conditions as compilers and objdump do: "jg" for "jnle". */
+static void respell(char *text)
+{
+	static const char *const verbs[] = { "j", "set", "cmov" };
+	static const char *const conditions[][2] = {
+		{ "z ", "e " },   { "nz ", "ne " }, { "nle ", "g " },
+		{ "nl ", "ge " }, { "nbe ", "a " }, { "nb ", "ae " },
+	};
+	for (size_t verb = 0; verb < CAIRN_COUNT(verbs); verb++) {
+		char *at = text + strlen(verbs[verb]);
+		for (size_t i = 0; i < CAIRN_COUNT(conditions) && cairn_starts_with(text, verbs[verb]); i++) {
+			if (!cairn_starts_with(at, conditions[i][0]))
+				continue;
+			const char *rest = at + strlen(conditions[i][0]);
+			size_t length = strlen(conditions[i][1]); // never the longer of the two
+			memmove(at + length, rest, strlen(rest) + 1);
+			memcpy(at, conditions[i][1], length);
+		}
+	}
+}
+
 static struct cairn_error *decode_x86(struct cairn_decoding *decoding, const ZydisDecoder *decoder,
 				      struct cairn_cursor bytes, uint64_t address)
 {
@@ -39,6 +60,7 @@ static struct cairn_error *decode_x86(struct cairn_decoding *decoding, const Zyd
 			ZydisFormatterFormatInstruction(&formatter, &instruction, operands,
 							instruction.operand_count_visible, text, sizeof(text),
 							decoded.address, NULL);
+			respell(text);
 			if (instruction.operand_count && operands[0].type == ZYDIS_OPERAND_TYPE_IMMEDIATE &&
 			    operands[0].imm.is_relative)
 				ZydisCalcAbsoluteAddress(&instruction, operands, decoded.address, &decoded.target);

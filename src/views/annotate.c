@@ -104,6 +104,9 @@ static void print_file(struct cairn_page *page, const struct cairn_annotation *a
 			print_gap(page, LINE_WIDTH);
 		print_line(page, annotation, &file->source, line, has_cost ? &next++->cost : NULL);
 		last = line;
+		// Debug information does not say where a function ends, but in most languages this does.
+		if (next == end && *cairn_source_file_line(&file->source, line) == '}')
+			break;
 	}
 	for (; next < end; next++)
 		print_line(page, annotation, &file->source, next->line, &next->cost);

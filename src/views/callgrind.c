@@ -168,7 +168,7 @@ static struct cairn_error *make_rows(struct writer *writer, const struct cairn_s
 	return NULL;
 }
 
-/* Write the weights and zero them. Zeros at the end of a line may be left out. */
+/* Write the weights and zero them. Readers take columns after @count for zeros. */
 static void write_weights(struct writer *writer, size_t count)
 {
 	for (size_t column = 0; column < count; column++) {
@@ -247,13 +247,16 @@ static struct cairn_error *write_function(struct writer *writer, const char *key
 	return NULL;
 }
 
-static struct cairn_error *write_call(struct writer *writer, uint32_t callee, uint64_t calls)
+static struct cairn_error *write_call(struct writer *writer, const struct row *row, uint64_t calls)
 {
+	uint32_t callee = row->callee;
 	uint32_t id = writer->display->functions.items[callee].function;
 	struct cairn_function function =
 		id == CAIRN_NONE ? (struct cairn_function){ 0 } : writer->profile->functions.items[id];
 	write_string(writer, "cob", writer->named_objects, object_of(writer, callee));
-	write_string(writer, "cfi", writer->named_files, writer->functions[callee].file);
+	// Where it can be, this is left out: callgrind_annotate takes its own directory off every other path.
+	if (writer->functions[callee].file != (row->file ?: writer->functions[row->function].file))
+		write_string(writer, "cfi", writer->named_files, writer->functions[callee].file);
 	CAIRN_TRY(write_function(writer, "cfn", callee));
 	// After "calls=0", callgrind_annotate would take the next line for self cost.
 	fprintf(writer->out, "calls=%" PRIu64 " 0x%" PRIx64 " %u\n", writer->has_estimates ? CAIRN_MAX(calls, 1) : 1,
@@ -299,7 +302,7 @@ static struct cairn_error *write_rows(struct writer *writer)
 		memset(calls, 0, columns * sizeof(*calls));
 		CAIRN_TRY(write_context(writer, &rows[first], first ? &rows[first - 1] : NULL));
 		if (rows[first].callee != CAIRN_NONE)
-			CAIRN_TRY(write_call(writer, rows[first].callee, most));
+			CAIRN_TRY(write_call(writer, &rows[first], most));
 		fprintf(writer->out, "0x%" PRIx64 " %u", rows[first].address, rows[first].line);
 		write_weights(writer, columns);
 	}

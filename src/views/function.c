@@ -29,7 +29,7 @@ static struct cairn_error *estimate_calls(struct study *study, const struct cair
 {
 	size_t count = selection->display->functions.count;
 	CAIRN_AUTO_VEC cairn_sites sites = { 0 };
-	CAIRN_TRY(cairn_find_sites(selection, &sites));
+	CAIRN_TRY(cairn_find_sites_of(selection, function, &sites));
 	CAIRN_TRY_ALLOC(study->calls[CAIRN_CALLERS], count);
 	CAIRN_TRY_ALLOC(study->calls[CAIRN_CALLEES], count);
 	CAIRN_VEC_EACH(site, &sites) {
