@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # annotate and stacks, against a program with known hot lines, objdump, llvm-symbolizer and perf.
+# shellcheck disable=SC2154
 load helpers
 load annotate
 

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Callgrind and gprof files as their own tools read them, and the estimate of calls.
+# shellcheck disable=SC2154
 load helpers
 load annotate
 load views
