@@ -101,6 +101,15 @@ is_whole() {
 	is_whole
 }
 
+@test "a command that ignores SIGTERM is waited for, with the file already whole" {
+	start env --ignore-signal=TERM cairn record -d 0.1 -- sh -c 'until test -e go; do sleep 0.1; done; exit 9' 2>stderr
+	eventually grep -q "waiting for sh" stderr
+	is_whole
+	touch go
+	finished "$PID"
+	assert_equal "$status" 9
+}
+
 @test "after kill -9 all but the last second opens" {
 	start workloads forever
 	target=$PID

@@ -201,6 +201,9 @@ static struct cairn_error *run(struct cli_call *call)
 		call->status = err->kind;
 		return NULL;
 	}
+	if (supervisor->command && !cairn_command_poll(supervisor->command) && !recording.settings->quiet)
+		cli_note("the recording is complete; waiting for %s (pid %d) to end", supervisor->command->name,
+			 supervisor->command->pid);
 	call->status = cairn_supervisor_await(supervisor);
 	cairn_supervisor_pass_on_interrupt(supervisor);
 	return NULL;
