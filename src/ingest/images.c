@@ -15,16 +15,54 @@ static void close_descriptor(struct cairn_ingest_image *image)
 	image->request.has_fd = false;
 }
 
+/* Without a spare descriptor the file is looked for by its path instead. */
+static void take_descriptor(struct cairn_ingest_image *image, const struct cairn_binary_request *request)
+{
+	image->request.fd = request->has_fd ? fcntl(request->fd, F_DUPFD_CLOEXEC, 0) : -1;
+	image->request.has_fd = image->request.fd >= 0;
+}
+
+static void close_image(struct cairn_ingest_image *image)
+{
+	close_descriptor(image);
+	cairn_unwind_rules_free(CAIRN_MOVE(image->rules));
+	cairn_binary_free(CAIRN_MOVE(image->binary));
+	cairn_known_clear(&image->by_address);
+	cairn_known_clear(&image->by_offset);
+	image->opened = false;
+	image->epoch = 0;
+}
+
+static void mark_mapped(const struct cairn_space *space)
+{
+	CAIRN_VEC_EACH(region, &space->live)
+		if (region->image)
+			region->image->in_use = true;
+	CAIRN_VEC_EACH(region, &space->retired)
+		if (region->image)
+			region->image->in_use = true;
+}
+
+void cairn_ingest_close_unused(struct cairn_ingest *ingest)
+{
+	mark_mapped(&ingest->kernel_space);
+	CAIRN_VEC_EACH(newest, &ingest->processes)
+		for (const struct cairn_live_process *process = *newest; process; process = process->older)
+			mark_mapped(&process->space);
+	CAIRN_VEC_EACH(image, &ingest->images) {
+		if (*image && (*image)->in_use)
+			(*image)->in_use = false;
+		else if (*image)
+			close_image(*image);
+	}
+}
+
 void cairn_ingest_image_free(struct cairn_ingest_image *image)
 {
 	if (!image)
 		return;
-	close_descriptor(image);
-	cairn_unwind_rules_free(image->rules);
-	cairn_binary_free(image->binary);
+	close_image(image);
 	cairn_jit_free(image->jit);
-	cairn_known_clear(&image->by_address);
-	cairn_known_clear(&image->by_offset);
 	free((char *)image->request.path);
 	free((char *)image->request.build_id);
 	free(image);
@@ -38,9 +76,7 @@ static struct cairn_error *new_image(const struct cairn_binary_request *request,
 	image->request.kernel_release = NULL;
 	image->request.path = strdup(request->path);
 	image->request.build_id = strdup(request->build_id ? request->build_id : "");
-	// Without a spare descriptor the file is looked for by its path instead.
-	image->request.fd = request->has_fd ? fcntl(request->fd, F_DUPFD_CLOEXEC, 0) : -1;
-	image->request.has_fd = image->request.fd >= 0;
+	take_descriptor(image, request);
 	if (!image->request.path || !image->request.build_id)
 		return cairn_error_no_memory();
 	*out = CAIRN_MOVE(image);
@@ -62,7 +98,10 @@ struct cairn_error *cairn_ingest_image(struct cairn_ingest *ingest, const struct
 	CAIRN_TRY(cairn_vec_resize(&ingest->images, ingest->image_keys.texts.count, 0));
 	if (!ingest->images.items[id])
 		CAIRN_TRY(new_image(request, &ingest->images.items[id]));
-	*out = ingest->images.items[id];
+	struct cairn_ingest_image *image = *out = ingest->images.items[id];
+	if (!image->opened && !image->request.has_fd)
+		take_descriptor(image, request);
+	image->in_use = true;
 	return NULL;
 }
 

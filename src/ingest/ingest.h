@@ -101,6 +101,12 @@ void cairn_ingest_exit(struct cairn_ingest *ingest, uint64_t time, struct cairn_
 /** Free what ended before @time, after which no more samples are expected. Bounds the memory of a live source. */
 void cairn_ingest_forget(struct cairn_ingest *ingest, uint64_t time);
 
+/**
+ * Let go of the files that no remembered process maps and that were not asked for since the previous call. Such an
+ * image is read again when it is next sampled, through a new descriptor if a request brings one.
+ */
+void cairn_ingest_close_unused(struct cairn_ingest *ingest);
+
 struct cairn_raw_sample {
 	uint64_t time;
 	int64_t weight;

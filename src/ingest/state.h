@@ -9,6 +9,7 @@
 struct cairn_ingest_image {
 	struct cairn_binary_request request; // owns its strings and its descriptor
 	bool opened;
+	bool in_use; // asked for since unused images were last closed
 	struct cairn_binary *binary; // NULL if unusable, and for a Linux kernel and generated code
 	enum cairn_image_problem problem;
 	struct cairn_unwind_rules *rules;

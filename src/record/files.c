@@ -59,14 +59,17 @@ static int open_file(const struct cairn_map_record *map)
 	return fd < 0 ? if_same_file(cairn_open_regular(NULL, map->path), map) : fd;
 }
 
-int cairn_mapped_file_open(struct cairn_map *opened, const struct cairn_map_record *map)
+int cairn_mapped_file_open(struct cairn_map *opened, const struct cairn_map_record *map, uint64_t time)
 {
 	uint64_t key = cairn_mapped_file_key(map);
 	bool is_file = map->path[0] == '/' && map->path[1] != '/' && !cairn_is_jitdump_path(map->path);
-	int fd = is_file && cairn_map_get(opened, key) == CAIRN_NONE ? open_file(map) : -1;
+	uint32_t second = time / CAIRN_NS_PER_SECOND, last_mapped = cairn_map_get(opened, key);
+	bool is_open = last_mapped != CAIRN_NONE && second < last_mapped + CAIRN_FILE_LIFE_SECONDS / 2;
+	int fd = is_file && !is_open ? open_file(map) : -1;
+	if (is_open || fd >= 0)
+		cairn_error_free(cairn_map_put(opened, key, second)); // at worst it is opened again
 	if (fd < 0)
 		return -1;
-	cairn_error_free(cairn_map_put(opened, key, 0)); // at worst it is opened again
 	struct rlimit limit;
 	if (getrlimit(RLIMIT_NOFILE, &limit) == 0 && (rlim_t)fd + SPARE_DESCRIPTORS < limit.rlim_cur)
 		return fd;

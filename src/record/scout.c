@@ -7,7 +7,9 @@
 #include "record/files.h"
 
 #define QUEUE_MEGABYTES 64
+/* For each stretch of time in which unused copies are let go of. */
 #define COPY_BUDGET ((size_t)256 << 20)
+#define BUDGET_NS (2 * CAIRN_FILE_LIFE_SECONDS * CAIRN_NS_PER_SECOND)
 /* How soon to look again at a thread that has only just blocked. */
 #define PEEK_DELAY_MS 3
 
@@ -36,9 +38,14 @@ uint64_t cairn_scout_time(const struct cairn_scout *scout)
 static void open_file(struct cairn_scout *scout, const struct cairn_map_record *map)
 {
 	struct cairn_file_record *file = cairn_queue_reserve(&scout->findings, sizeof(*file));
-	int fd = file ? cairn_mapped_file_open(&scout->opened_files, map) : -1;
+	uint64_t time = cairn_record_origin(&map->header).time;
+	int fd = file ? cairn_mapped_file_open(&scout->opened_files, map, time) : -1;
 	if (fd < 0)
 		return;
+	if (!scout->budget_time || time > scout->budget_time + BUDGET_NS) {
+		scout->copy_budget = COPY_BUDGET;
+		scout->budget_time = time;
+	}
 	fd = cairn_mapped_file_protect(fd, map->path, &scout->copy_budget);
 	*file = (struct cairn_file_record){ { .type = CAIRN_RECORD_FILE, .size = sizeof(*file) },
 					    cairn_mapped_file_key(map),
@@ -85,7 +92,6 @@ static void run(void *context)
 struct cairn_error *cairn_scout_start(struct cairn_scout *scout, struct cairn_queue *samples, size_t stack_size)
 {
 	scout->samples = samples;
-	scout->copy_budget = COPY_BUDGET;
 	scout->peeker.stack_size = stack_size;
 	CAIRN_TRY(cairn_queue_init(&scout->errands, QUEUE_MEGABYTES));
 	CAIRN_TRY(cairn_queue_init(&scout->findings, QUEUE_MEGABYTES));

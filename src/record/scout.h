@@ -18,6 +18,7 @@ struct cairn_scout {
 	struct cairn_worker worker;
 	struct cairn_map opened_files;
 	size_t copy_budget; // bytes
+	uint64_t budget_time; // when that was last renewed
 	struct cairn_peeker peeker;
 };
 

@@ -27,7 +27,7 @@ struct cairn_session {
 	struct cairn_usage usage;
 	int fd, backlog_fd;
 
-	uint64_t time, forgotten;
+	uint64_t time, forgotten, files_closed;
 	bool ended;
 
 	struct cairn_map files; // descriptors that ingest has not yet been given, by key
@@ -128,6 +128,10 @@ static struct cairn_error *reach(struct cairn_session *session, uint64_t time, b
 		session->forgotten = session->time - MEMORY_NS;
 		cairn_ingest_forget(session->decoder.ingest, session->forgotten);
 	}
+	if (session->time > session->files_closed + CAIRN_FILE_LIFE_SECONDS * CAIRN_NS_PER_SECOND) {
+		session->files_closed = session->time;
+		cairn_ingest_close_unused(session->decoder.ingest);
+	}
 	return NULL;
 }
 
@@ -177,7 +181,7 @@ struct cairn_error *cairn_session_name_late(struct cairn_session *session)
 static struct cairn_error *survey_mapping(void *context, const struct cairn_map_record *map)
 {
 	struct cairn_session *session = context;
-	int fd = cairn_mapped_file_open(&session->surveyed_files, map);
+	int fd = cairn_mapped_file_open(&session->surveyed_files, map, 0);
 	if (fd >= 0)
 		CAIRN_TRY(keep_file(session, cairn_mapped_file_key(map), fd));
 	return apply_mapping(session, map, 0);

@@ -1,4 +1,6 @@
 /* The images here do not exist, so every frame is named after its image: "[a]". */
+#include <fcntl.h>
+
 #include "ingest/ingest.h"
 #include "ingest/order.h"
 #include "support/check.h"
@@ -196,9 +198,45 @@ TEST(the_queue_releases_by_time_and_then_by_arrival)
 	}
 }
 
+/* Whether a file that only a descriptor leads to can be read. */
+static bool is_readable(struct rig *rig, int fd, struct cairn_ingest_image **image)
+{
+	struct cairn_binary_request request = { .path = "/nonexistent/a", .has_fd = fd >= 0, .fd = fd };
+	struct cairn_binary *binary;
+	assert_ok(cairn_ingest_image(rig->ingest, &request, image));
+	assert_ok(cairn_ingest_binary(rig->ingest, *image, &binary));
+	return binary;
+}
+
+static void pass_two_periods(struct rig *rig)
+{
+	cairn_ingest_close_unused(rig->ingest);
+	cairn_ingest_close_unused(rig->ingest);
+}
+
+TEST(files_are_kept_while_mapped_and_can_come_back)
+{
+	CAIRN_SCOPED(rig) rig = new_rig(CAIRN_DETAIL_ADDRESS);
+	CAIRN_AUTO_CLOSE int fd = open("/bin/sh", O_RDONLY);
+	struct cairn_map_event event = { .time = 1, .pid = 1, .start = 100, .end = 200 };
+	assert_true(is_readable(&rig, fd, &event.image));
+	assert_ok(cairn_ingest_map(rig.ingest, &event));
+	sample(&rig, 2, 1, 1, 150);
+	pass_two_periods(&rig);
+	assert_true(is_readable(&rig, -1, &event.image));
+
+	cairn_ingest_exit(rig.ingest, 3, (struct cairn_task){ 1, CAIRN_NO_PID });
+	cairn_ingest_forget(rig.ingest, 4);
+	pass_two_periods(&rig);
+	assert_false(is_readable(&rig, -1, &event.image));
+	pass_two_periods(&rig);
+	assert_true(is_readable(&rig, fd, &event.image));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(files_are_kept_while_mapped_and_can_come_back),
 		cmocka_unit_test(forks_execs_and_reused_pids_hold_for_late_samples_too),
 		cmocka_unit_test(a_return_address_belongs_to_the_byte_before_it),
 		cmocka_unit_test(caches_never_change_what_a_naive_history_gives),
