@@ -96,8 +96,9 @@ const char *cairn_view_warning(const struct cairn_view *view, size_t index);
 /**
  * Write the view as `cairn export` does; a failure leaves an existing file whole. With a NULL @format the extension of
  * @path chooses. A format that holds many events gets them all, unless the view was made with --events.
+ * Doubts about the export, such as samples that the format cannot hold, are added to the view's warnings.
  */
-struct cairn_error *cairn_view_export(const struct cairn_view *view, const char *format, const char *path);
+struct cairn_error *cairn_view_export(struct cairn_view *view, const char *format, const char *path);
 
 /* Functions. Each has a number in its view. For any other number, such as this one, the answers are NULL and 0. */
 #define CAIRN_NO_FUNCTION UINT32_MAX

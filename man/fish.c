@@ -20,7 +20,6 @@ static const char preamble[] =
 	"\tset -l line (string escape -- $words) (commandline -ct)\n"
 	"\tcomplete --do-complete \"$line\"\n"
 	"end\n\n"
-	"complete -c cairn -f\n"
 	"complete -c cairn -l help -d 'options and examples'\n"
 	"complete -c cairn -n '__cairn_in \"\"' -l version -d 'print the version'\n";
 
@@ -41,7 +40,7 @@ static void write_subcommands(FILE *out, const char *after)
 {
 	EACH_COMMAND(command) {
 		start_line(out, after);
-		fprintf(out, " -a %s", command->name);
+		fprintf(out, " -f -a %s", command->name);
 		end_with_description(out, command->summary);
 	}
 }
@@ -68,7 +67,7 @@ static void write_option(FILE *out, const struct cli_command *command, const str
 static void write_command_line(FILE *out, const struct cli_command *command)
 {
 	start_line(out, command->name);
-	fputs(" -a '(__cairn_command_line", out);
+	fputs(" -f -a '(__cairn_command_line", out);
 	EACH_OPTION(option, command) {
 		if (option_offer(command, option) == OFFER_NO_VALUE)
 			continue;
@@ -92,9 +91,9 @@ void write_fish(FILE *out)
 			write_subcommands(out, command->name);
 		} else if (offer == OFFER_COMMAND_LINE) {
 			write_command_line(out, command);
-		} else if (offer == OFFER_FILES) {
+		} else if (offer == OFFER_NOTHING) {
 			start_line(out, command->name);
-			fputs(" -a '(__fish_complete_path (commandline -ct))'\n", out);
+			fputs(" -f\n", out);
 		}
 	}
 }

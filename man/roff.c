@@ -31,6 +31,8 @@ static const char *const statuses[][2] = {
 static const char *const variables[][2] = {
 	{ "SYSROOT", "The default for --sysroot." },
 	{ "DEBUGINFOD_URLS", "The servers that --debuginfod asks." },
+	{ "OBJDUMP", "The disassembler for code of other CPUs than x86." },
+	{ "CLICKHOUSE_USER, CLICKHOUSE_PASSWORD", "Credentials of push and pull." },
 	{ "NO_COLOR", "Switches colour off." },
 	{ "COLUMNS", "The width to fit on a terminal." },
 	{ NULL },
@@ -118,7 +120,8 @@ static void write_options(FILE *out, const struct cli_command *command)
 		write_text(out, "\n", option->help, option->choices ? ": " : "");
 		if (option->choices)
 			write_choices(out, option, ", ");
-		fputs(option->kind == CLI_TEXTS ? " (may be repeated)\n" : "\n", out);
+		fputs(option->kind == CLI_TEXTS && !strstr(option->help, "repeated") ? "; may be repeated\n" : "\n",
+		      out);
 	}
 }
 

@@ -48,8 +48,11 @@ setup() {
 0 7000000 parse"
 	run -66 ./hottest absent
 	assert_contains "$output" absent
-	printf '[truncated];f 5\n' >doubtful.folded
-	assert_contains "$(./hottest doubtful.folded 2>&1 >/dev/null)" "$(cairn report doubtful.folded 2>&1 >/dev/null | cut -d: -f3-)"
+	cairn export -o whole.cairn demo.txt
+	head -c -3 whole.cairn >cut.cairn
+	run -0 --separate-stderr ./hottest cut.cairn
+	assert_contains "$stderr" "warning: "
+	assert_equal "$stderr" "$(cairn report cut.cairn 2>&1 >/dev/null | grep ^warning:)"
 }
 
 @test "walking all stacks, and the nodes of one function" {
@@ -110,12 +113,10 @@ main;strdup 24"
 	sed 's/cairn_view_export(view, NULL,/cairn_view_export(view, getenv("FORMAT"),/' "$EXAMPLES/convert.c" |
 		cc -I"$EXAMPLES" -o by_name -x c - $(flags --cflags --libs)
 	for format in $formats; do
-		if cairn export --format "$format" -o "theirs.$format" demo.txt; then
-			FORMAT=$format ./by_name demo.txt "ours.$format"
-			diff -r "ours.$format" "theirs.$format"
-		else
-			FORMAT=$format run ! ./by_name demo.txt "ours.$format"
-		fi
+		cairn export --format "$format" -o "theirs.$format" demo.txt 2>their.remarks
+		FORMAT=$format ./by_name demo.txt "ours.$format" 2>our.remarks
+		assert_equal "$(cat our.remarks)" "$(grep ^warning: their.remarks)"
+		[ ! -e "theirs.$format" ] || diff -r "ours.$format" "theirs.$format"
 	done
 	[ -s ours.svg ]
 }

@@ -25,10 +25,10 @@ terminal() {
 	tmux -S "$BATS_TEST_TMPDIR/.tmux" -f /dev/null "$@"
 }
 
-# wait_for_line LINE: until the screen has it, ignoring quotes, backslashes and what precedes the command.
+# wait_for_line LINE: until the screen has it, ignoring quotes, backslashes, the prompt and a final equals sign.
 wait_for_line() {
 	for _ in $(seq 200); do
-		! terminal capture-pane -p | tr -d "\\\\'" | sed 's/^.*READY> *//; s/ *$//' | grep -qxF -- "$1" || return 0
+		! terminal capture-pane -p | tr -d "\\\\'" | sed 's/^.*READY> *//; s/[ =]*$//' | grep -qxF -- "$1" || return 0
 		sleep 0.05
 	done
 	fail "never saw '$1' in: $(terminal capture-pane -p)"

@@ -12,6 +12,8 @@ int main(int argc, char **argv)
 	check(cairn_open(argv[1], NULL, &profile));
 	check(cairn_view_create(profile, (const char *const *)argv + 3, &view));
 	check(cairn_view_export(view, NULL, argv[2]));
+	for (size_t i = 0; cairn_view_warning(view, i); i++)
+		fprintf(stderr, "warning: %s\n", cairn_view_warning(view, i));
 	cairn_view_destroy(view);
 	cairn_destroy(profile);
 	return 0;

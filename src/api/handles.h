@@ -5,12 +5,12 @@
 #include <stdatomic.h>
 
 #include "analysis/paths.h"
-#include "analysis/quality.h"
 #include "analysis/totals.h"
 #include "api/options.h"
 
 struct cairn {
 	struct cairn_profile *model;
+	struct cairn_api_options options; // of loading; some exports look for binaries again
 	atomic_size_t views; // they borrow the model, which cannot change while there are any
 
 	/* Only in a profile that the caller builds. */
@@ -26,7 +26,7 @@ struct cairn_view {
 	struct cairn_api_options options;
 	struct cairn_display display;
 	struct cairn_selection selection;
-	struct cairn_quality quality;
+	struct cairn_strings warnings;
 	struct cairn_totals totals; // indexed by function
 	cairn_words keys; // likewise; empty if the profile has none
 	struct cairn_paths paths;

@@ -110,6 +110,16 @@ struct cairn_error *cairn_api_options_init(struct cairn_api_options *options, en
 	return NULL;
 }
 
+struct cairn_search cairn_api_search(const struct cairn_api_options *options)
+{
+	return (struct cairn_search){
+		.sysroot = options->sysroot,
+		.debug_dirs = options->debug_dirs.items,
+		.debug_dir_count = options->debug_dirs.count,
+		.kallsyms = options->kallsyms,
+	};
+}
+
 void cairn_api_options_clear(struct cairn_api_options *options)
 {
 	for (const struct option *option = known; option < known + CAIRN_COUNT(known); option++)

@@ -24,4 +24,7 @@ struct cairn_api_options {
 CAIRN_MUST_USE struct cairn_error *cairn_api_options_init(struct cairn_api_options *options, enum cairn_api_use use,
 							  const char *const *words);
 
+/** Where @options say that files are. Borrows from them. */
+struct cairn_search cairn_api_search(const struct cairn_api_options *options);
+
 void cairn_api_options_clear(struct cairn_api_options *options);

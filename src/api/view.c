@@ -1,5 +1,6 @@
 /* Views, their functions, and export. */
 #include "analysis/find.h"
+#include "analysis/quality.h"
 #include "api/handles.h"
 #include "base/file.h"
 
@@ -10,6 +11,16 @@ static struct cairn_error *collect_keys(struct cairn_view *view)
 	for (size_t function = 0; function < keys->count; function++)
 		if (keys->items[function])
 			view->keys.items[view->display.of_function[function]] = keys->items[function];
+	return NULL;
+}
+
+static struct cairn_error *collect_warnings(struct cairn_view *view)
+{
+	CAIRN_SCOPED(cairn_quality) quality = { 0 };
+	CAIRN_TRY(cairn_quality_init(&quality, &view->selection));
+	uint32_t id;
+	CAIRN_VEC_EACH(warning, &quality.warnings)
+		CAIRN_TRY(cairn_strings_intern(&view->warnings, *warning, strlen(*warning), &id));
 	return NULL;
 }
 
@@ -29,7 +40,7 @@ static struct cairn_error *analyse(struct cairn_view *view, const char *const *o
 	CAIRN_TRY(cairn_select(&view->selection, &view->display, filter, events.items[0]));
 	if (view->options.export.samples && !cairn_selection_has_counts(&view->selection))
 		return cairn_error_new(CAIRN_ERROR_USAGE, "--samples: the profile has only weights");
-	CAIRN_TRY(cairn_quality_init(&view->quality, &view->selection));
+	CAIRN_TRY(collect_warnings(view));
 	CAIRN_TRY(cairn_totals_init(&view->totals, &view->selection, CAIRN_GROUP_FUNCTION));
 	CAIRN_TRY(collect_keys(view));
 	return cairn_paths_init(&view->paths, &view->selection);
@@ -56,7 +67,7 @@ void cairn_view_destroy(struct cairn_view *view)
 	cairn_vec_clear(&view->keys);
 	cairn_paths_clear(&view->paths);
 	cairn_totals_clear(&view->totals);
-	cairn_quality_clear(&view->quality);
+	cairn_strings_clear(&view->warnings);
 	cairn_selection_clear(&view->selection);
 	cairn_display_clear(&view->display);
 	cairn_api_options_clear(&view->options);
@@ -86,10 +97,10 @@ int64_t cairn_view_total(const struct cairn_view *view)
 
 const char *cairn_view_warning(const struct cairn_view *view, size_t index)
 {
-	return index < view->quality.warnings.count ? view->quality.warnings.items[index] : NULL;
+	return index < view->warnings.texts.count ? view->warnings.texts.items[index] : NULL;
 }
 
-struct cairn_error *cairn_view_export(const struct cairn_view *view, const char *format, const char *path)
+struct cairn_error *cairn_view_export(struct cairn_view *view, const char *format, const char *path)
 {
 	const struct cairn_exporter *exporter;
 	if (!path)
@@ -101,7 +112,10 @@ struct cairn_error *cairn_view_export(const struct cairn_view *view, const char 
 	CAIRN_SCOPED(cairn_selection) selection = { 0 };
 	CAIRN_TRY(cairn_select(&selection, &view->display, &filter,
 			       exporter->all_events ? CAIRN_ALL_EVENTS : view->selection.event));
+	struct cairn_search search = cairn_api_search(&view->profile->options);
 	struct cairn_export export = {
+		.search = &search,
+		.warnings = &view->warnings,
 		.selection = &selection,
 		.options = &view->options.export,
 		.main_event = view->selection.event,
