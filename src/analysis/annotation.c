@@ -24,21 +24,6 @@ struct cairn_error *cairn_annotation_occurrences(const struct cairn_annotation *
 	return NULL;
 }
 
-struct cairn_error *cairn_annotation_tally(const struct cairn_annotation *annotation,
-					   const cairn_occurrences *occurrences, size_t key_count,
-					   struct cairn_tally **out)
-{
-	size_t frame_count = annotation->selection->display->frames.count;
-	CAIRN_AUTO_FREE uint32_t *keys = NULL;
-	CAIRN_TRY_ALLOC(keys, frame_count);
-	// All other functions share one more key.
-	for (size_t i = 0; i < frame_count; i++)
-		keys[i] = (uint32_t)key_count;
-	CAIRN_VEC_EACH(occurrence, occurrences)
-		keys[occurrence->frame] = occurrence->key;
-	return cairn_tally(annotation->selection, keys, key_count + 1, out);
-}
-
 /* The latest moment at which the code can have been compiled, or 0. */
 static int64_t build_time(const struct cairn_annotation *annotation)
 {

@@ -164,7 +164,37 @@ void cairn_paths_clear(struct cairn_paths *paths)
 	free(paths->total);
 	free(paths->magnitude);
 	free(paths->of_sample);
+	free(paths->calls);
+	free(paths->first_call);
 	*paths = (struct cairn_paths){ 0 };
+}
+
+struct cairn_error *cairn_paths_index(struct cairn_paths *paths)
+{
+	size_t functions = paths->selection->display->functions.count;
+	CAIRN_TRY_ALLOC(paths->first_call, functions + 1);
+	CAIRN_TRY_ALLOC(paths->calls, paths->count);
+	for (size_t node = 1; node < paths->count; node++)
+		paths->first_call[paths->nodes[node].key]++;
+	for (size_t function = 1; function <= functions; function++)
+		paths->first_call[function] += paths->first_call[function - 1];
+	for (size_t node = paths->count - 1; node > 0; node--)
+		paths->calls[--paths->first_call[paths->nodes[node].key]] = (uint32_t)node;
+	return NULL;
+}
+
+struct cairn_error *cairn_paths_calls(const struct cairn_paths *paths, uint32_t function, cairn_ids *calls)
+{
+	calls->count = 0;
+	if (function == CAIRN_NONE)
+		return cairn_vec_push(calls, CAIRN_ROOT);
+	if (paths->calls)
+		return cairn_vec_append(calls, paths->calls + paths->first_call[function],
+					paths->first_call[function + 1] - paths->first_call[function]);
+	for (uint32_t node = 1; node < paths->count; node++)
+		if (paths->nodes[node].key == function)
+			CAIRN_TRY(cairn_vec_push(calls, node));
+	return NULL;
 }
 
 struct cairn_cost cairn_paths_self(const struct cairn_paths *paths, uint32_t node)
@@ -192,12 +222,14 @@ struct cairn_error *cairn_paths_edges(const struct cairn_paths *paths, uint32_t 
 {
 	CAIRN_SCOPED(cairn_map) index = { 0 };
 	CAIRN_AUTO_VEC cairn_ids counted_until = { 0 };
+	CAIRN_AUTO_VEC cairn_ids calls = { 0 };
 	edges->count = 0;
-	for (uint32_t node = 1; node < paths->count; node++) {
-		struct cairn_edge edge = { .callee = paths->nodes[node].key };
-		if (callee != CAIRN_NONE && edge.callee != callee)
-			continue;
-		edge.caller = paths->nodes[paths->nodes[node].parent].key;
+	CAIRN_TRY(cairn_paths_calls(paths, callee, &calls));
+	size_t count = callee == CAIRN_NONE ? paths->count - 1 : calls.count;
+	for (uint32_t i = 0; i < count; i++) {
+		uint32_t node = callee == CAIRN_NONE ? i + 1 : calls.items[i];
+		cairn_paths_prefetch(paths, &calls, i);
+		struct cairn_edge edge = { paths->nodes[paths->nodes[node].parent].key, paths->nodes[node].key };
 		if (caller != CAIRN_NONE && edge.caller != caller)
 			continue;
 		uint32_t id = cairn_map_get(&index, cairn_pair(edge.caller, edge.callee));

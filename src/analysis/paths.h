@@ -16,11 +16,30 @@ struct cairn_paths {
 	struct cairn_cost *total; // over all events this is a mixture: add up `of_sample` instead
 	uint64_t *magnitude; // NULL without negative weights; see cairn_paths_magnitude()
 	uint32_t *of_sample; // for each sample of the profile its node, or CAIRN_NONE if it is not selected
+	uint32_t *calls, *first_call; // private: the nodes by function, after cairn_paths_index()
 };
 
 CAIRN_MUST_USE struct cairn_error *cairn_paths_init(struct cairn_paths *paths, const struct cairn_selection *selection);
 
 void cairn_paths_clear(struct cairn_paths *paths);
+
+/** Make questions about one function quick, for a caller that will ask many. Takes four bytes a node. */
+CAIRN_MUST_USE struct cairn_error *cairn_paths_index(struct cairn_paths *paths);
+
+/** Replace the content of @calls with the nodes of @function, in order. That of CAIRN_NONE is the root. */
+CAIRN_MUST_USE struct cairn_error *cairn_paths_calls(const struct cairn_paths *paths, uint32_t function,
+						     cairn_ids *calls);
+
+/** While going through @calls, which lie far apart: start fetching what comes some way after number @index. */
+static inline void cairn_paths_prefetch(const struct cairn_paths *paths, const cairn_ids *calls, size_t index)
+{
+	const size_t distance = 16;
+	if (index + distance >= calls->count)
+		return;
+	__builtin_prefetch(&paths->nodes[calls->items[index + distance]]);
+	__builtin_prefetch(&paths->end[calls->items[index + distance]]);
+	__builtin_prefetch(&paths->total[calls->items[index + distance]]);
+}
 
 /** Loop with @child as each child of @node. */
 #define CAIRN_EACH_CHILD(child, paths, node) \

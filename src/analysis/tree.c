@@ -35,17 +35,18 @@ struct cairn_error *cairn_tree_init(struct cairn_tree *tree, const struct cairn_
 	*tree = (struct cairn_tree){ .paths = paths, .direction = direction };
 	CAIRN_TRY_ALLOC(tree->child_of_function, paths->selection->display->functions.count);
 	struct cairn_tree_node root = { .function = function, .parent = CAIRN_NONE };
-	// The key of the paths' root is CAIRN_NONE, so a whole tree finds just that.
-	for (uint32_t node = CAIRN_ROOT; node < paths->count;) {
-		if (paths->nodes[node].key != function) {
-			node++;
+	CAIRN_AUTO_VEC cairn_ids calls = { 0 };
+	CAIRN_TRY(cairn_paths_calls(paths, function, &calls));
+	for (uint32_t i = 0, counted_until = 0; i < calls.count; i++) {
+		uint32_t node = calls.items[i];
+		cairn_paths_prefetch(paths, &calls, i);
+		if (node < counted_until)
 			continue;
-		}
 		CAIRN_TRY(cairn_vec_push(&tree->strands, whole_subtree(paths, node)));
 		cairn_cost_add(&root.total, paths->total[node]);
 		root.magnitude += cairn_paths_magnitude(paths, node);
 		root.strand_count++;
-		node = paths->end[node];
+		counted_until = paths->end[node];
 	}
 	return cairn_vec_push(&tree->nodes, root);
 }

@@ -93,6 +93,7 @@ struct cairn_error *tui_model_init(struct tui_model *model, const struct cairn_p
 	CAIRN_TRY(cairn_quality_init(&model->quality, &model->selection));
 	CAIRN_TRY(cairn_totals_init(&model->totals, &model->selection, CAIRN_GROUP_FUNCTION));
 	CAIRN_TRY(cairn_paths_init(&model->paths, &model->selection));
+	CAIRN_TRY(cairn_paths_index(&model->paths));
 	for (size_t direction = 0; direction < CAIRN_COUNT(model->trees); direction++) {
 		CAIRN_TRY(cairn_tree_init(&model->trees[direction], &model->paths, direction, CAIRN_NONE));
 		CAIRN_TRY(cairn_tree_open(&model->trees[direction], CAIRN_ROOT));
