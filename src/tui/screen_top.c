@@ -51,6 +51,8 @@ static void add_callers(struct tui_app *app, const struct cairn_tree_node *node)
 		canvas->page.spaces = 0;
 		tui_add(canvas, CAIRN_INK_DIM, share);
 		tui_spaces(canvas, 1);
+		if (callers[i].magnitude < least && node->child_count > 1)
+			tui_add(canvas, CAIRN_INK_DIM, "...");
 	}
 }
 
