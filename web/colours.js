@@ -13,6 +13,11 @@ const KINDS = [
 ];
 const MARKER = 4;
 
+/** @param {number} hue @param {number} saturation @param {number} lightness */
+function hsl(hue, saturation, lightness) {
+	return `hsl(${hue} ${saturation}% ${lightness}%)`;
+}
+
 /** The colours of one theme. */
 export class Palette {
 	/** @param {FunctionInfo[]} functions */
@@ -23,15 +28,12 @@ export class Palette {
 		this.known = new Map();
 	}
 
-	/** @param {number} hue @param {number} saturation @param {number} lightness as in the light theme */
-	shade(hue, saturation, lightness) {
-		return this.isDark ? `hsl(${hue} ${saturation * 0.68}% ${82 - lightness * 0.62}%)` : `hsl(${hue} ${saturation}% ${lightness}%)`;
-	}
-
 	/** @param {number} kind @param {number} hash */
 	ofKind(kind, hash) {
 		const { hue, hues, saturation, lightness } = KINDS[kind];
-		return this.shade(hue + hues * (hash >>> 24) / 255, saturation, lightness + 6 * (hash >>> 16 & 0xff) / 255);
+		// Dark orange and yellow would be brown and olive, so the dark theme only tones them down.
+		const [vivid, dimmer] = this.isDark ? [0.72, 10] : [1, 0];
+		return hsl(hue + hues * (hash >>> 24) / 255, saturation * vivid, lightness - dimmer + 6 * (hash >>> 16 & 0xff) / 255);
 	}
 
 	/** @param {number} fn a function, or ROOT */
@@ -50,14 +52,16 @@ export class Palette {
 	ofChange({ before, after }, isSignificant) {
 		const larger = Math.max(Math.abs(before), Math.abs(after));
 		const strength = (larger ? Math.sqrt(Math.min(1, Math.abs(after - before) / larger)) : 0) * (isSignificant ? 1 : 0.2);
-		return this.shade(after > before ? 4 : 214, Math.min(88, 180 * strength), 88 - 24 * strength);
+		const hue = after > before ? 4 : 214, saturation = Math.min(88, 180 * strength);
+		return this.isDark ? hsl(hue, saturation * 0.68, 26 + 20 * strength) : hsl(hue, saturation, 88 - 24 * strength);
 	}
 
 	/** What the colours in use mean. @param {boolean} isComparison */
 	legend(isComparison) {
 		const kinds = [...new Set(this.functions.map(({ kind }) => kind))].filter(kind => kind !== MARKER).sort();
 		const entries = isComparison
-			? [['slower', this.ofChange({ before: 1, after: 4 }, true)], ['faster', this.ofChange({ before: 4, after: 1 }, true)]]
+			? [['slower', this.ofChange({ before: 1, after: 4 }, true)], ['faster', this.ofChange({ before: 4, after: 1 }, true)],
+				['within noise', this.ofChange({ before: 4, after: 5 }, false)]]
 			: kinds.map(kind => [KINDS[kind].label, this.ofKind(kind, 1 << 31)]);
 		return entries.map(([label, colour]) => element('span', {}, swatch(colour), label));
 	}

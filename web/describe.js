@@ -3,9 +3,6 @@ import { definitions, element } from './dom.js';
 import { baseName } from './format.js';
 import { ROOT } from './frames.js';
 
-/** By enum cairn_verdict. */
-export const VERDICTS = ['unchanged', 'slower', 'faster'];
-
 /** The name, and below it the image and source file. @param {import('./view.js').View} view @param {number} fn */
 export function describeFunction(view, fn) {
 	const { image = '', file, line } = view.profile.functions[fn] ?? {};
@@ -26,7 +23,7 @@ function costsOf(view, frame) {
 			['Before', units.amount(sides.before)],
 			['After', units.amount(sides.after)],
 			['Change', `${units.signed(sides.change)} (${units.relative(sides) || 'none'})`],
-			...verdict === undefined ? [] : [['Own code', VERDICTS[verdict]]],
+			...verdict ? [['Own code', verdict]] : [],
 		];
 	}
 	const describe = (/** @type {Cost} */ part) => `${units.share(part.weight)} · ${units.describe(part)}`;

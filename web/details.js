@@ -5,6 +5,9 @@ import { baseName, formatShare } from './format.js';
 import { neighbours } from './totals.js';
 import { Memo } from './view.js';
 
+const NAME_COLUMNS = 32;
+const NO_LISTING = 'The page has source only for the dearest functions that were built with -g.';
+
 /** @typedef {import('./view.js').View} View */
 
 /** @param {View} view @param {number} fn */
@@ -28,7 +31,7 @@ function callList(view, update, title, calls, whole) {
 		list.append(withBar(element('button', { className: 'call', onclick: () => update({ selected: fn }) },
 			element('span', { className: 'cost', title: units.exact(units.comparison ? sides.change : cost.weight) },
 				element('span', {}, main), element('small', {}, minor)),
-			element('span', { className: 'name', title: view.name(fn) }, view.brief(fn))), cost.weight, whole));
+			element('span', { className: 'name', title: view.name(fn) }, view.label(fn, NAME_COLUMNS))), cost.weight, whole));
 	}
 	if (!calls.length) list.append(element('p', { className: 'place' }, 'None'));
 	return list;
@@ -42,7 +45,7 @@ function sourceList({ lines, notes, whole }, isFiltered) {
 		const isNewFile = file !== lines[i - 1]?.file;
 		const row = element('tr', { className: !isNewFile && line !== lines[i - 1].line + 1 ? 'after-gap' : '' },
 			share(self), share(total), element('td', { className: 'place' }, String(line)),
-			withBar(element('td', { className: 'code' }, text ?? ''), total, hottest));
+			withBar(element('td', { className: 'code' }, text), total, hottest));
 		if (!isNewFile) return [row];
 		return [element('tr', { className: 'place' }, element('td', {}, 'self'), element('td', {}, 'total'), element('td', {}),
 			element('td', { className: 'code', title: file }, baseName(file))), row];
@@ -74,10 +77,12 @@ export class Details {
 		const { view, update } = this, { event, range, thread } = view.state, whole = view.totals.now.total[selected];
 		const { callers, callees } = neighbours(view.profile, view.sums, selected);
 		const listing = view.profile.listings?.find(item => item.function === selected && item.event === event);
-		return [
-			element('header', {}, ...describeFunction(view, selected), summary(view, selected)),
-			element('div', { className: 'calls' }, callList(view, update, 'Callers', callers, whole), callList(view, update, 'Callees', callees, whole)),
-			...listing ? [sourceList(listing, range !== null || thread >= 0)] : [],
-		];
+		const header = element('header', {}, ...describeFunction(view, selected), summary(view, selected));
+		const calls = element('div', { className: 'calls' },
+			callList(view, update, 'Callers', callers, whole), callList(view, update, 'Callees', callees, whole));
+		if (!view.profile.listings) return [header, calls];
+		if (!listing) return [header, calls, element('p', { className: 'hint' }, NO_LISTING)];
+		const source = sourceList(listing, range !== null || thread >= 0);
+		return listing.lines.some(({ text }) => text) ? [header, source, calls] : [header, calls, source];
 	}
 }

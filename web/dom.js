@@ -22,7 +22,10 @@ export function withBar(cell, part, whole) {
 	return cell;
 }
 
-/** Size and clear a canvas, and return a context that draws in CSS pixels. @param {HTMLCanvasElement} canvas @param {number} width @param {number} height */
+/**
+ * Size and clear a canvas, and return a context that draws in CSS pixels.
+ * @param {HTMLCanvasElement} canvas @param {number} width @param {number} height
+ */
 export function prepareCanvas(canvas, width, height) {
 	canvas.width = Math.round(width * devicePixelRatio);
 	canvas.height = Math.round(height * devicePixelRatio);

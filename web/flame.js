@@ -7,16 +7,9 @@ import { formatCount } from './format.js';
 /** @typedef {import('./frames.js').Frame} Frame */
 /** @typedef {{ frame: Frame, x: number, width: number, narrow: number }} Box a frame, or its `narrow` last children */
 
-const ROW = 20, MIN_WIDTH = 1, PADDING = 5, MIN_LABEL = 3;
+const ROW = 20, MIN_WIDTH = 1, PADDING = 5, MIN_LABEL = 3, MIN_DASHED = 8;
 const ROWS_AHEAD = 4;
-const MAX_CRUMBS = 7;
-
-/** A name loses its parameters, then its namespaces, then its end. @param {string} name @param {string} brief @param {number} room */
-function fitLabel(name, brief, room) {
-	let label = name.length <= room ? name : brief;
-	while (label.length > room && label.includes('::')) label = label.slice(label.indexOf('::') + 2);
-	return label.length <= room ? label : `${label.slice(0, room - 1)}…`;
-}
+const MAX_CRUMBS = 7, CRUMB_COLUMNS = 28;
 
 export class FlameGraph {
 	/** @param {import('./view.js').View} view @param {Update} update */
@@ -68,7 +61,7 @@ export class FlameGraph {
 		const lineage = top.lineage(), skipped = Math.max(0, lineage.length - MAX_CRUMBS);
 		const crumbs = [lineage[0], ...lineage.slice(Math.max(1, skipped))].map((frame, i) => element('button',
 			{ title: this.view.name(frame.fn), onclick: () => this.zoom(frame) },
-			skipped > 1 && i === 1 ? `${skipped} more` : this.view.brief(frame.fn)));
+			skipped > 1 && i === 1 ? `${skipped} more` : this.view.label(frame.fn, CRUMB_COLUMNS)));
 		byId('crumbs').replaceChildren(...crumbs);
 	}
 
@@ -107,7 +100,8 @@ export class FlameGraph {
 		const { palette, matches, units } = this.view;
 		const pen = {
 			context, palette, matches, units,
-			ink: themed('frame-ink'), faint: themed('line'), outline: themed('ink'), column: context.measureText('m').width,
+			ink: themed('frame-ink'), faint: themed('line'), outline: themed('ink'), dashes: themed('faster'),
+			column: context.measureText('m').width,
 		};
 		this.rows.slice(first, last).forEach((row, i) => {
 			for (const box of row) this.paintBox(pen, box, (first + i) * ROW - scrollTop);
@@ -115,11 +109,11 @@ export class FlameGraph {
 	}
 
 	/**
-	 * @param {Pick<import('./view.js').View, 'palette' | 'matches' | 'units'> & Record<'ink' | 'faint' | 'outline', string> &
+	 * @param {Pick<import('./view.js').View, 'palette' | 'matches' | 'units'> & Record<'ink' | 'faint' | 'outline' | 'dashes', string> &
 	 *   { context: CanvasRenderingContext2D, column: number }} pen
 	 * @param {Box} box @param {number} y
 	 */
-	paintBox({ context, palette, matches, units, ink, faint, outline, column }, { frame, x, width, narrow }, y) {
+	paintBox({ context, palette, matches, units, ink, faint, outline, dashes, column }, { frame, x, width, narrow }, y) {
 		const cost = units.comparison && !narrow ? this.view.frames.cost(frame) : null;
 		const isMatch = !matches || matches.flags[frame.fn], hasVanished = cost && !cost.weight && cost.before;
 		const left = Math.round(x), shown = Math.max(1, Math.round(x + width) - left - (width > 3 ? 1 : 0));
@@ -132,15 +126,16 @@ export class FlameGraph {
 
 		context.globalAlpha = isMatch ? 1 : 0.5;
 		const isChosen = this.cursor ? frame === this.cursor : frame.parent && frame.fn === this.view.state.selected;
-		if (isChosen || hasVanished) {
-			context.strokeStyle = outline;
+		if (isChosen || (hasVanished && shown >= MIN_DASHED)) {
+			context.strokeStyle = isChosen ? outline : dashes;
 			context.setLineDash(isChosen ? [] : [3, 2]);
 			context.strokeRect(left + 0.5, y + 0.5, shown - 1, ROW - 2);
 		}
 		const room = Math.floor((shown - 2 * PADDING) / column);
 		if (room < MIN_LABEL) return;
-		context.fillStyle = ink;
-		context.fillText(fitLabel(this.view.name(frame.fn), this.view.brief(frame.fn), room), left + PADDING, y + ROW / 2, shown - PADDING);
+		const label = this.view.label(frame.fn, room);
+		context.fillStyle = isMatch && !cost ? ink : outline;
+		context.fillText(label.length <= room ? label : `${label.slice(0, room - 1)}…`, left + PADDING, y + ROW / 2, shown - PADDING);
 	}
 
 	/** @param {MouseEvent} pointer */

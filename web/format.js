@@ -85,7 +85,7 @@ export class Units {
 
 	/** @param {number} change */
 	signed(change) {
-		return (change > 0 ? '+' : '') + this.amount(change);
+		return (change > 0 ? '+' : '') + (this.comparison?.shares ? `${change.toFixed(2)} pt` : this.amount(change));
 	}
 
 	/** "+25.0%", "new" or "vanished" @param {Record<'before' | 'after' | 'change', number>} sides */

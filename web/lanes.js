@@ -22,10 +22,24 @@ function survey({ rows, threads }, event) {
 	return { weights, busiest, hasWaits };
 }
 
-/** Share a weight among the bins from one position to another. @param {Float64Array} bins @param {number} from @param {number} to @param {number} weight */
+/**
+ * Share a weight among the bins from one position to another.
+ * @param {Float64Array} bins @param {number} from @param {number} to @param {number} weight
+ */
 function spread(bins, from, to, weight) {
 	for (let bin = Math.floor(from); bin < to && bin < bins.length; bin++)
 		bins[bin] += weight * (Math.min(to, bin + 1) - Math.max(from, bin)) / (to - from);
+}
+
+/**
+ * A thread cannot spend more time in a bin than the bin lasts, though samples that overlap a wait add up to more.
+ * @param {Float64Array[]} bins of each state @param {number} full
+ */
+function limit(bins, full) {
+	for (let bin = 0; bin < bins[0].length; bin++) {
+		const sum = bins.reduce((total, values) => total + values[bin], 0);
+		if (sum > full) for (const values of bins) values[bin] *= full / sum;
+	}
 }
 
 /**
@@ -46,7 +60,7 @@ export function makeLanes(profile, event, binCount) {
 	if (others.length) lanes.push(lane(-1, `${others.length} other threads`, others));
 
 	const binsPerTick = binCount / ticks;
-	const ticksPerWeight = hasWaits ? profile.events[event].nanoseconds / profile.tick : 0;
+	const ticksPerWeight = profile.events[event].nanoseconds / profile.tick;
 	for (let row = 0; row < rows.series.length; row++) {
 		const weight = Math.abs(rows.weight[row]);
 		if (rows.series[row] !== event || !weight) continue;
@@ -54,6 +68,7 @@ export function makeLanes(profile, event, binCount) {
 		const from = rows.tick[row] * binsPerTick;
 		spread(bins, from, from + Math.max(1, weight * ticksPerWeight) * binsPerTick, weight);
 	}
+	if (hasWaits) for (const { thread, bins } of lanes) if (thread >= 0) limit(bins, 1 / (binsPerTick * ticksPerWeight));
 	if (lanes.length < 2) return { lanes, hasWaits, hasSum: false };
 	const all = lane(-1, `All ${busiest.length} threads`, busiest);
 	for (const { bins } of lanes) bins.forEach((values, state) => values.forEach((value, bin) => { all.bins[state][bin] += value; }));

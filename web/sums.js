@@ -56,7 +56,7 @@ export function select(profile, state) {
 	const before = sumSeries(profile, 0, state), after = sumSeries(profile, 1, state);
 	const flagged = new Float64Array(after.size.length);
 	tree.leafNode.forEach((node, leaf) => {
-		flagged[leaf + 1] = Number(functions[tree.fn[node]].verdict !== 0);
+		flagged[leaf + 1] = Number(functions[tree.fn[node]].verdict !== 'unchanged');
 	});
 	return {
 		...after,

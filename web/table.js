@@ -1,6 +1,5 @@
 // The table of functions. Rows are made as they are scrolled to.
 import { swatch } from './colours.js';
-import { VERDICTS } from './describe.js';
 import { byId, element, withBar } from './dom.js';
 import { baseName } from './format.js';
 import { Memo } from './view.js';
@@ -31,6 +30,7 @@ function costColumns({ units, totals }) {
 
 /** @param {import('./view.js').View} view @returns {Column[]} */
 function changeColumns({ units, totals, profile }) {
+	const verdict = (/** @type {number} */ fn) => profile.functions[fn].verdict ?? '';
 	/** @type {(key: string, title: string, cost: 'self' | 'total', side: 'before' | 'after' | 'change') => Column} */
 	const column = (key, title, cost, side) => {
 		const sides = (/** @type {number} */ fn) => units.sides({ weight: totals.now[cost][fn], before: totals.before[cost][fn] });
@@ -40,13 +40,12 @@ function changeColumns({ units, totals, profile }) {
 			cell(fn) {
 				const value = sides(fn)[side], title = units.exact(value);
 				if (side !== 'change') return element('td', { title }, units.amount(value));
-				const trend = !value ? 'zero' : cost === 'self' && profile.functions[fn].verdict === 0 ? '' : value > 0 ? 'slower' : 'faster';
+				const trend = !value ? 'zero' : cost === 'self' ? verdict(fn) : '';
 				return element('td', { title, className: `cost ${trend}` },
 					element('span', {}, units.signed(value)), element('small', {}, units.relative(sides(fn))));
 			},
 		};
 	};
-	const verdict = (/** @type {number} */ fn) => VERDICTS[profile.functions[fn].verdict ?? 0];
 	return [
 		column('before', 'Self before', 'self', 'before'),
 		column('after', 'Self after', 'self', 'after'),

@@ -5,7 +5,7 @@ import { formatDuration, formatSeconds, formatShare } from './format.js';
 import { makeLanes, STATE_NAMES } from './lanes.js';
 import { Memo } from './view.js';
 
-const LANE = 24, BIN = 3, MIN_DRAG = 3, LABEL_SPACING = 90;
+const LANE = 24, BIN = 3, MIN_DRAG = 3, LABEL_SPACING = 76;
 
 /** @param {import('./lanes.js').Lane} lane */
 function peakOf({ bins }) {

@@ -17,9 +17,11 @@ function notesOf({ warnings, omitsIdle, rows }) {
 }
 
 /** @param {Profile} profile */
-function titleOf({ command, comparison, functions, tree }) {
+function titleOf({ command, comparison, functions }) {
 	if (comparison) return 'Before and after';
-	return command || baseName(functions[tree.fn[1]]?.image ?? '') || 'Profile';
+	const images = new Set(functions.map(({ image }) => baseName(image)));
+	const programs = [...images].filter(image => image && !/^\[|^vmlinux|\.(so|ko)\b/.test(image));
+	return command || (programs.length === 1 ? programs[0] : 'Profile');
 }
 
 export class Toolbar {

@@ -4,13 +4,15 @@ interface FunctionInfo {
 	name: string;
 	/** Without parameters and template arguments, where that differs. */
 	brief?: string;
+	/** That, with ever fewer of its namespaces or packages. */
+	tails: string[];
 	image: string;
 	/** enum cairn_code_kind */
 	kind: number;
 	file?: string;
 	line?: number;
-	/** enum cairn_verdict */
-	verdict?: number;
+	/** In a comparison. */
+	verdict?: 'unchanged' | 'slower' | 'faster';
 }
 
 interface EventInfo {
@@ -35,7 +37,7 @@ interface Comparison {
 interface SourceLine {
 	file: string;
 	line: number;
-	text: string | null;
+	text: string;
 	self: number;
 	total: number;
 }

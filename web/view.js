@@ -85,4 +85,10 @@ export class View {
 	brief(fn) {
 		return this.profile.functions[fn]?.brief ?? this.name(fn);
 	}
+
+	/** To fit `room` columns, a name loses its parameters, then its namespaces. @param {number} fn @param {number} room */
+	label(fn, room) {
+		const labels = [this.name(fn), this.brief(fn), ...this.profile.functions[fn]?.tails ?? []];
+		return labels.find(label => label.length <= room) ?? labels[labels.length - 1];
+	}
 }

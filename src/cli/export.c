@@ -14,6 +14,7 @@ static const struct cli_option options[] = {
 	{ "format", 0, CLI_TEXT, FIELD(format), "FORMAT",
 	  "folded, callgrind, gprof, pprof, html, svg or cairn; a known extension of -o implies it" },
 	{ "samples", 0, CLI_FLAG, FIELD(options.samples), NULL, "folded: write counts of samples instead of weights" },
+	{ "source", 0, CLI_FLAG, FIELD(options.source), NULL, "html: include the hot lines of the source files" },
 	{ "wide-cells", 0, CLI_FLAG, FIELD(options.wide_cells), NULL,
 	  "gprof: 64-bit counts, which GNU gprof cannot read" },
 	{ "map", 0, CLI_TEXT, FIELD(options.map), "FILE",
@@ -31,6 +32,7 @@ static struct cairn_error *draw(const struct cli_view *view)
 	CAIRN_TRY(cli_places(&settings->view, &places));
 	struct cairn_export export = {
 		.search = &places.search,
+		.source_maps = places.source_maps,
 		.notes = view->notes,
 		.warnings = view->warnings,
 		.selection = view->selection,
@@ -49,12 +51,14 @@ static struct cairn_error *run(struct cli_call *call)
 {
 	struct settings *settings = call->settings;
 	CAIRN_TRY(cairn_find_exporter(settings->format, settings->view.output, &settings->exporter));
+	if (settings->options.source && strcmp(settings->exporter->name, "html") != 0)
+		return cairn_error_new(CAIRN_ERROR_USAGE, "--source is for html, not for %s", settings->exporter->name);
 	settings->view.filter.idle |= settings->exporter->keeps_idle;
 	for (size_t i = 0; i < CAIRN_MAX(call->operand_count, 1); i++)
 		CAIRN_TRY(cli_refuse_overwriting(settings->options.map, call->operands[i] ?: CLI_DEFAULT_PROFILE));
 	struct cli_view_plan plan = {
 		.settings = &settings->view,
-		.detail = settings->exporter->detail,
+		.detail = settings->options.source ? CAIRN_DETAIL_ADDRESS : settings->exporter->detail,
 		.all_events = settings->exporter->all_events,
 		.one_event = true,
 		.no_output = settings->exporter->to_directory,

@@ -4,11 +4,13 @@
 #include <stdio.h>
 
 #include "analysis/filter.h"
+#include "analysis/source_file.h"
 #include "symbols/naming.h"
 
 /** Options of particular formats. A zeroed value gives the defaults. */
 struct cairn_export_options {
 	bool samples; // folded: counts instead of weights
+	bool source; // html: include the hot source lines
 	bool wide_cells; // gprof: 64 bits instead of 16
 	const char *map; // gprof: where to list the files; "-" is standard output
 };
@@ -21,6 +23,7 @@ struct cairn_export {
 	FILE *out; // NULL for a format that writes a directory; its errors are checked by the caller
 	const char *directory; // for such a format; it may not exist yet
 	const struct cairn_search *search; // where binaries are; NULL for the usual places
+	cairn_texts source_maps; // see struct cairn_places
 	struct cairn_strings *notes, *warnings; // for cairn_remark(); may be NULL
 };
 

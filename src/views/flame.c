@@ -22,6 +22,28 @@ enum cairn_code_kind cairn_code_kind(const struct cairn_display *display, uint32
 	return kind == CAIRN_IMAGE_JIT ? CAIRN_CODE_JIT : CAIRN_CODE_USER;
 }
 
+#define UPPER "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+#define PATH_LETTERS \
+	UPPER "abcdefghijklmnopqrstuvwxyz" \
+	      "0123456789_-./"
+
+const char *cairn_skip_qualifier(const char *name)
+{
+	if (!*name || *name == '[')
+		return NULL;
+	size_t length = strspn(name, PATH_LETTERS);
+	while (length && name[length - 1] != '/')
+		length--;
+	const char *rest = name + length, *scope = strstr(name, "::");
+	if (!length && scope)
+		rest = scope + strlen("::");
+	// Only a dot before a type is a qualifier: those of "libc.so.6" and "parse.isra.0" are not.
+	for (const char *dot = name; rest == name && (dot = strchr(dot + 1, '.'));)
+		if (dot[-1] == ')' || strspn(dot + 1, UPPER "("))
+			rest = dot + 1;
+	return rest != name && *rest ? rest : NULL;
+}
+
 const char *cairn_profiled_command(const struct cairn_profile *profile)
 {
 	const char *command = cairn_profile_fact(profile, CAIRN_FACT_COMMAND);

@@ -18,6 +18,9 @@ enum cairn_code_kind {
 /** @function may be CAIRN_NONE, for the root. */
 enum cairn_code_kind cairn_code_kind(const struct cairn_display *display, uint32_t function);
 
+/** @name without its outermost namespace, Go import path, Java package or Go receiver; NULL if it has none. */
+const char *cairn_skip_qualifier(const char *name);
+
 /** The recorded command, without the recorder's own arguments; or NULL. */
 const char *cairn_profiled_command(const struct cairn_profile *profile);
 

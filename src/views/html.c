@@ -72,6 +72,11 @@ struct cairn_error *cairn_write_diff_html(FILE *out, const struct cairn_diff *di
 static struct cairn_error *write_html(const struct cairn_export *export)
 {
 	struct cairn_html html = { .selection = export->selection, .main_event = export->main_event };
+	struct cairn_places places = { .source_maps = export->source_maps };
+	if (export->search)
+		places.search = *export->search;
+	if (export->options->source)
+		html.source = &places;
 	return write_page(export->out, &html);
 }
 

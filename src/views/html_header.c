@@ -2,12 +2,13 @@
 #include "analysis/names.h"
 #include "analysis/owners.h"
 #include "analysis/quality.h"
+#include "views/diff_words.h"
 #include "views/flame.h"
 #include "views/html_data.h"
-#include "views/json.h"
 
-/* Names look as they do on a terminal: a newline or an invalid byte is shown as \xNN. NULL becomes "". */
-static void write_safe(struct cairn_json *json, const char *key, const char *raw)
+#define MAX_TAILS 8
+
+void cairn_html_write_text(struct cairn_json *json, const char *key, const char *raw)
 {
 	CAIRN_SCOPED(cairn_text) safe = { 0 };
 	cairn_text_add_safe(&safe, raw ? raw : "");
@@ -19,7 +20,7 @@ static void write_texts(struct cairn_json *json, const char *key, const cairn_te
 {
 	cairn_json_open(json, key, '[');
 	CAIRN_VEC_EACH(text, texts)
-		write_safe(json, NULL, *text);
+		cairn_html_write_text(json, NULL, *text);
 	cairn_json_close(json, ']');
 }
 
@@ -28,8 +29,8 @@ static void write_facts(struct cairn_json *json, const struct cairn_profile *pro
 	cairn_json_open(json, "facts", '[');
 	for (size_t i = 0; i < profile->facts.count; i++) {
 		cairn_json_open(json, NULL, '{');
-		write_safe(json, "key", cairn_profile_text(profile, profile->facts.items[i].key));
-		write_safe(json, "value", cairn_profile_text(profile, profile->facts.items[i].value));
+		cairn_html_write_text(json, "key", cairn_profile_text(profile, profile->facts.items[i].key));
+		cairn_html_write_text(json, "value", cairn_profile_text(profile, profile->facts.items[i].value));
 		cairn_json_close(json, '}');
 	}
 	cairn_json_close(json, ']');
@@ -41,10 +42,10 @@ static void write_events(struct cairn_json *json, const struct cairn_profile *pr
 	for (uint32_t i = 0; i < profile->events.count; i++) {
 		const struct cairn_event *event = &profile->events.items[i];
 		cairn_json_open(json, NULL, '{');
-		write_safe(json, "name", cairn_profile_text(profile, event->name));
-		write_safe(json, "unit",
-			   event->flags & CAIRN_EVENT_UNWEIGHTED ? "samples"
-								 : cairn_profile_text(profile, event->unit));
+		cairn_html_write_text(json, "name", cairn_profile_text(profile, event->name));
+		cairn_html_write_text(json, "unit",
+				      event->flags & CAIRN_EVENT_UNWEIGHTED ? "samples"
+									    : cairn_profile_text(profile, event->unit));
 		cairn_json_integer(json, "scale", event->scale);
 		cairn_json_real(json, "nanoseconds", cairn_event_nanoseconds(profile, i));
 		cairn_json_bool(json, "hasCounts", event->flags & CAIRN_EVENT_HAS_COUNTS);
@@ -62,10 +63,18 @@ static void write_threads(struct cairn_json *json, const struct cairn_profile *p
 	for (uint32_t thread = 0; thread < count; thread++) {
 		cairn_text_truncate(&name, 0);
 		cairn_owner_name(profile, CAIRN_SPLIT_THREAD, count, thread, &name);
-		write_safe(json, NULL, cairn_text_get(&name));
+		cairn_html_write_text(json, NULL, cairn_text_get(&name));
 	}
 	cairn_json_close(json, ']');
 	json->failed |= name.failed;
+}
+
+static void write_tails(struct cairn_json *json, const char *name)
+{
+	cairn_json_open(json, "tails", '[');
+	for (size_t count = 0; count < MAX_TAILS && (name = cairn_skip_qualifier(name)); count++)
+		cairn_html_write_text(json, NULL, name);
+	cairn_json_close(json, ']');
 }
 
 static void write_functions(struct cairn_json *json, const struct cairn_html *html)
@@ -80,17 +89,19 @@ static void write_functions(struct cairn_json *json, const struct cairn_html *ht
 		cairn_text_truncate(&brief, 0);
 		cairn_short_name(&brief, name);
 		cairn_json_open(json, NULL, '{');
-		write_safe(json, "name", name);
+		cairn_html_write_text(json, "name", name);
 		if (strcmp(name, cairn_text_get(&brief)) != 0)
-			write_safe(json, "brief", cairn_text_get(&brief));
-		write_safe(json, "image", cairn_display_image(display, function));
+			cairn_html_write_text(json, "brief", cairn_text_get(&brief));
+		write_tails(json, cairn_text_get(&brief));
+		cairn_html_write_text(json, "image", cairn_display_image(display, function));
 		cairn_json_integer(json, "kind", cairn_code_kind(display, function));
 		if (file) {
-			write_safe(json, "file", file);
+			cairn_html_write_text(json, "file", file);
 			cairn_json_integer(json, "line", line);
 		}
 		if (html->comparison)
-			cairn_json_integer(json, "verdict", html->comparison->verdicts[function]);
+			cairn_html_write_text(json, "verdict",
+					      cairn_verdict_name(html->comparison->verdicts[function]));
 		cairn_json_close(json, '}');
 	}
 	cairn_json_close(json, ']');
@@ -127,7 +138,7 @@ struct cairn_error *cairn_html_write_header(FILE *out, const struct cairn_html *
 	cairn_json_integer(&json, "tick", (int64_t)clock->tick);
 	cairn_json_integer(&json, "ticks", (int64_t)clock->ticks);
 	cairn_json_bool(&json, "omitsIdle", !cairn_cost_is_zero(html->selection->idle));
-	write_safe(&json, "command", cairn_profiled_command(profile));
+	cairn_html_write_text(&json, "command", cairn_profiled_command(profile));
 	write_texts(&json, "warnings", html->comparison ? html->comparison->remarks : &quality.warnings);
 	write_facts(&json, profile);
 	write_events(&json, profile);
@@ -135,5 +146,7 @@ struct cairn_error *cairn_html_write_header(FILE *out, const struct cairn_html *
 	write_functions(&json, html);
 	if (html->comparison)
 		write_comparison(&json, html->comparison);
+	if (html->source)
+		CAIRN_TRY(cairn_html_write_listings(&json, html));
 	return cairn_json_finish(&json);
 }

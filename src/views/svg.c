@@ -64,14 +64,10 @@ static const char *make_safe(struct picture *picture, const char *raw)
 static void write_escaped(FILE *out, const char *safe, size_t length)
 {
 	for (size_t i = 0; i < length; i++) {
-		if (strchr("<>&", safe[i])) {
+		if (strchr("<>&", safe[i]))
 			fprintf(out, "&#%d;", safe[i]);
-		} else if (cairn_starts_with(safe + i, "\xef\xbf\xbe") || cairn_starts_with(safe + i, "\xef\xbf\xbf")) {
-			i += 2; // U+FFFE and U+FFFF are valid UTF-8, but XML forbids them
-			fprintf(out, "\\xef\\xbf\\x%02x", (unsigned char)safe[i]);
-		} else {
+		else
 			fputc(safe[i], out);
-		}
 	}
 }
 
@@ -168,8 +164,8 @@ static void write_label(struct picture *picture, const char *name, double x, uns
 		cairn_short_name(&picture->raw, name);
 		name = cairn_text_get(&picture->raw);
 		// The end of a qualified name says more than its namespaces do.
-		for (const char *scope; strlen(name) > (size_t)room && (scope = strstr(name, "::"));)
-			name = scope + strlen("::");
+		for (const char *rest; strlen(name) > (size_t)room && (rest = cairn_skip_qualifier(name));)
+			name = rest;
 	}
 	fprintf(picture->out, "<text x=\"%.1f\" y=\"%u.5\">", x + LABEL_PADDING, y + 12);
 	write_text(picture, name, (size_t)room);
