@@ -13,10 +13,12 @@ sockets = [socket.create_server(("127.0.0.1", 0)) for _ in range(int(sys.argv[1]
 print(*(s.getsockname()[1] for s in sockets))' "$1"
 }
 
-# clickhouse_configure DIR HTTP_PORT TCP_PORT [XML]
+# clickhouse_configure DIR HTTP_PORT TCP_PORT [XML]: the server will not outlive the calling script.
 clickhouse_configure() {
 	local dir=$1 access='<networks><ip>127.0.0.1</ip></networks><quota>default</quota>'
+	local memory='<max_memory_usage_for_all_queries>2000000000</max_memory_usage_for_all_queries>'
 	mkdir -p "$dir/data"
+	echo $$ >"$dir/owner"
 	echo "http://127.0.0.1:$2" >"$dir/url"
 	cat >"$dir/config.xml" <<END
 <yandex>
@@ -30,7 +32,7 @@ clickhouse_configure() {
 END
 	cat >"$dir/users.xml" <<END
 <yandex>
-	<profiles><default/><reader><readonly>1</readonly></reader></profiles>
+	<profiles><default>$memory</default><reader>$memory<readonly>1</readonly></reader></profiles>
 	<quotas><default/></quotas>
 	<users>
 		<default><password/><profile>default</profile>$access</default>
@@ -45,17 +47,22 @@ END
 clickhouse_start() {
 	local dir libraries=("$CLICKHOUSE_ROOT"/usr/lib/*-linux-*)
 	for dir in "$@"; do
-		(
-			cd "$dir" || exit
-			LD_LIBRARY_PATH=${libraries[0]} "$CLICKHOUSE_ROOT/usr/sbin/clickhouse-server" \
-				--config-file="$dir/config.xml" </dev/null >"$dir/output" 2>&1 3>&- &
-			echo $! >"$dir/pid"
-		)
+		# Merges and caches are outside ClickHouse's own limit, hence the ulimit, in KiB.
+		# shellcheck disable=SC2016
+		env -C "$dir" bash -c '
+			ulimit -c 0 -d 4000000
+			LD_LIBRARY_PATH=$1 "$0" --config-file="$PWD/config.xml" &
+			echo $! >pid
+			tail --pid="$(<owner)" -f /dev/null &
+			wait -n
+			kill -KILL $(jobs -rp)' "$CLICKHOUSE_ROOT/usr/sbin/clickhouse-server" "${libraries[0]}" \
+			</dev/null >"$dir/output" 2>&1 3>&- 4>&- &
+		disown
 	done
 	for dir in "$@"; do
 		for _ in $(seq 600); do
 			! curl -sf -o /dev/null "$(<"$dir/url")/ping" || continue 2
-			kill -0 "$(<"$dir/pid")" 2>/dev/null || break
+			[ ! -s "$dir/pid" ] || kill -0 "$(<"$dir/pid")" 2>/dev/null || break
 			sleep 0.1
 		done
 		echo "ClickHouse did not start:" >&2
