@@ -217,6 +217,11 @@ static int compare_edges(const void *left, const void *right)
 	return order ? order : CAIRN_COMPARE(cairn_pair(a->caller, a->callee), cairn_pair(b->caller, b->callee));
 }
 
+void cairn_edges_sort(cairn_edges *edges)
+{
+	cairn_vec_sort(edges, compare_edges);
+}
+
 struct cairn_error *cairn_paths_edges(const struct cairn_paths *paths, uint32_t caller, uint32_t callee,
 				      cairn_edges *edges)
 {
@@ -244,6 +249,6 @@ struct cairn_error *cairn_paths_edges(const struct cairn_paths *paths, uint32_t 
 			cairn_cost_add(&edges->items[id].cost, paths->total[node]);
 		}
 	}
-	cairn_vec_sort(edges, compare_edges);
+	cairn_edges_sort(edges);
 	return NULL;
 }

@@ -66,6 +66,9 @@ struct cairn_edge {
 };
 typedef CAIRN_VEC(struct cairn_edge) cairn_edges;
 
+/** Put the dearest first. */
+void cairn_edges_sort(cairn_edges *edges);
+
 /**
  * Replace the content of @edges with those from @caller to @callee, dearest first. CAIRN_NONE stands for any function,
  * so (CAIRN_NONE, f) gives the callers of f and (CAIRN_NONE, CAIRN_NONE) the whole graph.

@@ -1,5 +1,7 @@
 #include "cli/digest.h"
 
+#include "analysis/waits.h"
+
 static uint32_t function_at(const struct cairn_profile *profile, uint32_t location)
 {
 	return profile->frames.items[profile->locations.items[location].frame].function;
@@ -19,15 +21,7 @@ static bool is_same_function(const struct cairn_profile *profile, uint32_t a, ui
 
 static bool is_system_code(const struct cairn_profile *profile, uint32_t location)
 {
-	static const char *const libraries[] = { "libc.so", "libc-", "libpthread", "libstdc++", "libc++", "ld-" };
-	uint32_t id = profile->locations.items[location].image;
-	if (id == CAIRN_NONE)
-		return false;
-	const struct cairn_image *image = &profile->images.items[id];
-	for (size_t i = 0; i < CAIRN_COUNT(libraries); i++)
-		if (cairn_starts_with(cairn_base_name(cairn_profile_text(profile, image->path)), libraries[i]))
-			return true;
-	return image->kind != CAIRN_IMAGE_FILE && image->kind != CAIRN_IMAGE_JIT;
+	return cairn_is_system_image(profile, profile->locations.items[location].image);
 }
 
 /* @keys are innermost first. */

@@ -1,4 +1,5 @@
 /* The functions in which samples landed, each with the callers that those samples came through. */
+#include "analysis/waits.h"
 #include "tui/app.h"
 
 #define WIDE 110
@@ -31,29 +32,52 @@ static struct cairn_error *update(struct tui_app *app, void *context)
 	return NULL;
 }
 
-static void add_callers(struct tui_app *app, const struct cairn_tree_node *node)
+/* Add number @index of the @count callers of @row, and return whether more may follow. */
+static bool add_caller(struct tui_app *app, const struct cairn_tree_node *row, const struct cairn_tree_node *caller,
+		       size_t index, size_t count)
 {
 	struct tui_canvas *canvas = &app->canvas;
-	const struct cairn_tree_node *callers = &app->model.trees[CAIRN_CALLERS].nodes.items[node->first_child];
-	uint64_t least = cairn_share_threshold(&app->model.selection, app->options.threshold);
-	for (uint32_t i = 0; i < node->child_count && (!i || callers[i].magnitude >= least); i++) {
-		// A share is left out only where it would repeat that of the row.
-		char share[16] = "";
-		if (callers[i].magnitude != node->magnitude)
-			snprintf(share, sizeof(share), ":%.1f", tui_percent(app, callers[i].total));
-		const char *name = cairn_page_brief(&canvas->page, tui_function_name(app, callers[i].function), 0);
-		size_t width = tui_measure(canvas, name), room = tui_room(canvas), rest = strlen(share) + 4;
-		if (width + rest > room && (i || room <= rest + 4)) {
-			tui_add(canvas, CAIRN_INK_DIM, "...");
-			return;
-		}
-		tui_field(canvas, tui_function_ink(app, callers[i].function), name, CAIRN_MIN(width, room - rest));
-		canvas->page.spaces = 0;
-		tui_add(canvas, CAIRN_INK_DIM, share);
-		tui_spaces(canvas, 1);
-		if (callers[i].magnitude < least && node->child_count > 1)
-			tui_add(canvas, CAIRN_INK_DIM, "...");
+	bool is_small = caller->magnitude < cairn_share_threshold(&app->model.selection, app->options.threshold);
+	if (index && is_small)
+		return false;
+	// A share is left out only where it would repeat that of the row.
+	char share[16] = "";
+	if (caller->magnitude != row->magnitude)
+		snprintf(share, sizeof(share), ":%.1f", tui_percent(app, caller->total));
+	const char *name = cairn_page_brief(&canvas->page, tui_function_name(app, caller->function), 0);
+	size_t width = tui_measure(canvas, name), room = tui_room(canvas), rest = strlen(share) + 4;
+	if (width + rest > room && (index || room <= rest + 4)) {
+		tui_add(canvas, CAIRN_INK_DIM, "...");
+		return false;
 	}
+	tui_field(canvas, tui_function_ink(app, caller->function), name, CAIRN_MIN(width, room - rest));
+	canvas->page.spaces = 0;
+	tui_add(canvas, CAIRN_INK_DIM, share);
+	tui_spaces(canvas, 1);
+	if (is_small && count > 1)
+		tui_add(canvas, CAIRN_INK_DIM, "...");
+	return true;
+}
+
+static struct cairn_error *add_callers(struct tui_app *app, const struct cairn_tree_node *row)
+{
+	if (!cairn_is_wait(&app->model.display, row->function)) {
+		const struct cairn_tree_node *callers = &app->model.trees[CAIRN_CALLERS].nodes.items[row->first_child];
+		for (size_t i = 0; i < row->child_count && add_caller(app, row, &callers[i], i, row->child_count); i++)
+			continue;
+		return NULL;
+	}
+	CAIRN_AUTO_VEC cairn_edges waiters = { 0 };
+	CAIRN_TRY(cairn_find_waiters(&app->model.paths, row->function, &waiters));
+	tui_add(&app->canvas, CAIRN_INK_DIM, waiters.count ? "in " : "");
+	CAIRN_VEC_EACH(edge, &waiters) {
+		struct cairn_tree_node waiter = { .total = edge->cost,
+						  .magnitude = cairn_magnitude(edge->cost.weight),
+						  .function = edge->caller };
+		if (!add_caller(app, row, &waiter, edge - waiters.items, waiters.count))
+			break;
+	}
+	return NULL;
 }
 
 static struct cairn_error *draw(struct tui_app *app, void *context, struct tui_area area)
@@ -83,7 +107,7 @@ static struct cairn_error *draw(struct tui_app *app, void *context, struct tui_a
 		tui_add_image(app, node->function, image_width);
 		tui_name(canvas, tui_function_ink(app, node->function) ?: CAIRN_INK_BOLD,
 			 tui_function_name(app, node->function), name_width);
-		add_callers(app, node);
+		CAIRN_TRY(add_callers(app, node));
 	}
 	if (list->count < all_rows(app) && !tui_is_plain(canvas)) {
 		tui_line(canvas, area, (int)(list->count - list->top), CAIRN_INK_PLAIN);
