@@ -11,6 +11,8 @@
 /* How long a command may take over ending before it is left to itself. */
 #define GRACE_NS (2 * CAIRN_NS_PER_SECOND)
 #define GRACE_STEP_MS 10
+/* Naming the same addresses anew in each interval would be almost half the work. Keeping them for ever would leak. */
+#define NAMES_LIFE_NS (30 * CAIRN_NS_PER_SECOND)
 
 static void announce(const struct tui_feed *feed)
 {
@@ -34,6 +36,18 @@ static struct cairn_error *add_to_batch(struct tui_feed *feed)
 	return cairn_profile_merge(feed->batch, feed->filling, &options);
 }
 
+static struct cairn_error *start_afresh(struct tui_feed *feed, int64_t now)
+{
+	struct cairn_profile *profile = feed->filling;
+	// After the first reset, the recorder no longer takes the profile for that of the whole run.
+	if (!feed->session || !profile->epoch || now >= feed->names_expire) {
+		feed->names_expire = now + NAMES_LIFE_NS;
+		return cairn_profile_reset(profile);
+	}
+	memset(profile->counters, 0, sizeof(profile->counters));
+	return cairn_profile_reset_segment(profile);
+}
+
 static struct cairn_error *hand_over_if_due(struct tui_feed *feed)
 {
 	int64_t now = cairn_clock_ns(CLOCK_MONOTONIC);
@@ -48,7 +62,7 @@ static struct cairn_error *hand_over_if_due(struct tui_feed *feed)
 	struct cairn_error *err = add_to_batch(feed);
 	pthread_mutex_unlock(&feed->lock);
 	announce(feed);
-	return err ? err : cairn_profile_reset(feed->filling);
+	return err ? err : start_afresh(feed, now);
 }
 
 /* Consumes @err. What was read before it is still handed over. */

@@ -18,6 +18,7 @@ struct tui_feed {
 	const struct cairn_session_options *session; // NULL for a stream
 	struct cairn_profile *filling;
 	int64_t next; // when to hand over
+	int64_t names_expire; // when `filling` is next emptied of all but its events
 
 	/* Shared. */
 	pthread_mutex_t lock;
