@@ -173,6 +173,36 @@ start_on_pipe() {
 	eventually is_gone "$command"
 }
 
+@test "without its source, a function is shown as assembly" {
+	need_sampling
+	cp "$PROGRAMS/phases.c" gone.c
+	cc -O1 -g -o phases gone.c
+	rm gone.c
+	start_top '--interval 0.2 --accumulate -- ./phases'
+	row_shows 5 first_phase
+	press a
+	shows ASSEMBLY
+	shows --source-map
+	press Tab
+	shows 'LINE SOURCE'
+}
+
+@test "a live command is sampled again after Ctrl-Z, and pmcstat -T starts it" {
+	need_sampling
+	open_shell
+	type_line 'cairn pmcstat -T -w 0.2 -f threshold=5 -P cpu-clock ./phases'
+	shows 'delta 0.2 s'
+	row_shows 5 first_phase
+	press C-z
+	shows Stopped
+	eventually has_modes '0 1 0'
+	touch first
+	type_line fg
+	row_shows 5 second_phase
+	press +
+	shows 'below 10%'
+}
+
 @test "a command neither writes on the screen nor takes keys" {
 	need_sampling
 	echo 'echo NOISE; echo NOISE >&2; echo NOISE >/dev/tty; read -r a; read -r b </dev/tty; exec ./phases' >noisy
@@ -191,7 +221,7 @@ start_on_pipe() {
 	touch first second
 	./phases 3>&- &
 	start_top "--interval 0.2 --wall -p $!"
-	row_shows 5 '\[blocked\]'
+	row_shows 5 '\[blocked\] in third_phase'
 	press 2
 	shows third_phase
 	press q

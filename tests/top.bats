@@ -116,6 +116,17 @@ setup() {
 	cursor_on '40.0% ▸ parse'
 }
 
+@test "the hot path ends where its cost scatters" {
+	for i in $(seq 10 49); do echo "main;spread;part$i;leaf 5"; done >spread.folded
+	start_top '--screen tree spread.folded'
+	press e
+	cursor_on '100.0% 0.0% ▸ spread'
+	press e
+	cursor_on '2.5% 0.0% ▸ part10'
+	press e
+	cursor_on '2.5% 2.5% leaf'
+}
+
 @test "the flame graph is to scale, and zooms" {
 	open_shell 100 24
 	type_line 'cairn top --screen flame demo.folded'

@@ -5,6 +5,7 @@
 #define INDENT 2
 #define WIDE 100
 #define MIN_NAME_WIDTH 28
+#define HOT_PART 20 // a hot path keeps at least one part in this many of the cost that it began with
 
 static const struct cairn_tree_node *node_at(const struct tui_outline *outline, size_t row)
 {
@@ -64,13 +65,15 @@ struct cairn_error *tui_outline_open_hot_path(struct tui_outline *outline, bool 
 	if (!outline->rows.count)
 		return NULL;
 	struct tui_outline_row row = outline->rows.items[outline->list.cursor];
+	uint64_t least = node_at(outline, outline->list.cursor)->magnitude / HOT_PART;
 	for (bool is_first = true;; is_first = false) {
 		CAIRN_TRY(cairn_tree_open(outline->tree, row.node));
 		const struct cairn_tree_node *nodes = outline->tree->nodes.items, *node = &nodes[row.node];
 		if (!node->child_count)
 			break;
-		// The path ends where more of the cost stays than goes on to any one child.
-		if (!is_first && nodes[node->first_child].magnitude < cairn_magnitude(node->self.weight))
+		// The path ends where more of the cost stays than goes on to any one child, or where it scatters.
+		if (!is_first &&
+		    nodes[node->first_child].magnitude < CAIRN_MAX(cairn_magnitude(node->self.weight), least))
 			break;
 		CAIRN_TRY(cairn_map_put(&outline->unfolded, row.key, 0));
 		row = child_row(outline, row.key, node->first_child);

@@ -22,11 +22,18 @@ struct row {
 	const struct cairn_instruction *instruction;
 };
 
+enum wish {
+	EITHER, // source, unless there is only assembly to read
+	WANTS_SOURCE,
+	WANTS_ASSEMBLY,
+};
+
 struct state {
 	const struct tui_app *app;
 	uint64_t subject; // the key of the function
 	bool is_annotated; // it is in this model
-	bool wants_assembly, shows_assembly;
+	enum wish wish;
+	bool shows_assembly;
 	struct cairn_places places;
 	struct cairn_annotation annotation;
 	CAIRN_VEC(struct row) rows;
@@ -106,12 +113,22 @@ static void choose(struct state *state)
 	state->list.chosen = state->rows.count ? key_of(state, &state->rows.items[state->list.cursor]) : 0;
 }
 
+/* The function's own source file, if there are lines to show but not their text. */
+static const struct cairn_source_file *missing_source(const struct state *state)
+{
+	const struct cairn_annotation *annotation = &state->annotation;
+	const struct cairn_source_file *source = annotation->line_count ? &annotation->files.items->source : NULL;
+	return source && !source->starts.count ? source : NULL;
+}
+
 static struct cairn_error *make_rows(struct state *state)
 {
+	bool is_forced = state->wish == WANTS_ASSEMBLY || !state->annotation.line_count;
+	bool is_better = state->wish == EITHER && missing_source(state);
 	state->rows.count = 0;
-	state->shows_assembly = state->wants_assembly || !state->annotation.line_count;
-	if (state->shows_assembly)
+	if (is_forced || is_better)
 		CAIRN_TRY(cairn_annotation_disassemble(&state->annotation));
+	state->shows_assembly = is_forced || (is_better && !state->annotation.no_code);
 	CAIRN_TRY(state->shows_assembly ? add_assembly_rows(state) : add_source_rows(state));
 	tui_list_resize(&state->list, state->rows.count);
 	if (!state->list.chosen) {
@@ -162,6 +179,7 @@ static struct cairn_error *enter(struct tui_app *app, void *context)
 	state->subject = app->subject;
 	state->list = (struct tui_list){ 0 };
 	state->shift = 0;
+	state->wish = state->wish == WANTS_ASSEMBLY ? WANTS_ASSEMBLY : EITHER;
 	return annotate(app, state);
 }
 
@@ -248,10 +266,12 @@ static struct cairn_error *draw_problem(struct tui_app *app, const struct state 
 {
 	const struct cairn_source_file *source =
 		state->rows.count ? source_of(state, &state->rows.items[state->list.cursor]) : NULL;
+	if (state->shows_assembly)
+		source = state->wish == EITHER ? missing_source(state) : NULL;
 	CAIRN_SCOPED(cairn_text) text = { 0 };
 	if (state->shows_assembly && state->annotation.no_code)
 		cairn_text_printf(&text, "%s", state->annotation.no_code);
-	else if (!state->shows_assembly && source && source->state != CAIRN_SOURCE_FOUND)
+	else if (source && source->state != CAIRN_SOURCE_FOUND)
 		cairn_text_printf(&text, "%s %s", source->path, cairn_source_state_problem(source->state));
 	else if (!state->rows.count)
 		cairn_text_printf(&text, "There is no code to show.");
@@ -291,7 +311,7 @@ static struct cairn_error *flip(struct tui_app *app, struct state *state)
 		return NULL;
 	}
 	struct row from = state->rows.count ? state->rows.items[state->list.cursor] : (struct row){ 0 };
-	state->wants_assembly = !state->wants_assembly;
+	state->wish = state->shows_assembly ? WANTS_SOURCE : WANTS_ASSEMBLY;
 	state->list = (struct tui_list){ 0 };
 	CAIRN_TRY(make_rows(state));
 	const struct row *best = NULL;
