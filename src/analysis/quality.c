@@ -284,7 +284,7 @@ static struct cairn_error *warn_of_images(struct survey *survey)
 
 static struct cairn_error *warn_of_truncation(struct survey *survey)
 {
-	const char *limit = cairn_profile_fact(survey->profile, "stack limit");
+	const char *limit = cairn_profile_fact(survey->profile, CAIRN_FACT_STACK_LIMIT);
 	cairn_text_printf(&survey->text,
 			  "%s of stacks are " CAIRN_TRUNCATED ", so outer functions' totals are too low: ",
 			  percent_text(share_of(survey, survey->truncated)).text);

@@ -32,6 +32,7 @@ enum cairn_counter {
 #define CAIRN_FACT_ARCH "arch" // as from uname -m
 #define CAIRN_FACT_CPU "cpu"
 #define CAIRN_FACT_COMMAND "command"
+#define CAIRN_FACT_STACK_LIMIT "stack limit" // the depth at which the recorder cut some chains short
 
 struct cairn_fact {
 	uint32_t key, value; // strings

@@ -123,7 +123,7 @@ static struct cairn_error *note_depth_limit(struct cairn_perf_decoder *decoder, 
 	char limit[16];
 	snprintf(limit, sizeof(limit), "%zu", depth_limit(attr));
 	decoder->met_depth_limit = true;
-	return cairn_profile_set_fact(decoder->profile, "stack limit", limit);
+	return cairn_profile_set_fact(decoder->profile, CAIRN_FACT_STACK_LIMIT, limit);
 }
 
 /* The hardware's own call stack holds the addresses of the calls themselves, so each gets a marker. */
