@@ -123,6 +123,7 @@ struct cairn_error *cairn_annotation_init(struct cairn_annotation *annotation, c
 	CAIRN_AUTO_VEC cairn_occurrences occurrences = { 0 };
 	CAIRN_AUTO_FREE struct cairn_tally *whole = NULL;
 	CAIRN_TRY(cairn_annotation_occurrences(annotation, &occurrences));
+	CAIRN_TRY(cairn_annotation_gather(annotation, &occurrences));
 	CAIRN_TRY(cairn_annotation_tally(annotation, &occurrences, 1, &whole));
 	annotation->cost = whole[0];
 
@@ -149,6 +150,7 @@ void cairn_annotation_clear(struct cairn_annotation *annotation)
 	}
 	cairn_vec_clear(&annotation->files);
 	cairn_vec_clear(&annotation->instructions);
+	cairn_vec_clear(&annotation->calls);
 	cairn_code_clear(&annotation->code);
 	cairn_strings_clear(&annotation->strings);
 }

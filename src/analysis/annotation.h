@@ -33,6 +33,14 @@ struct cairn_instruction {
 	bool follows_gap; // the instruction before it in memory is not listed
 };
 
+/** A node of the stacks that are left without all other functions. They are in preorder, after a root. */
+struct cairn_own_call {
+	uint32_t frame; // in the display
+	uint32_t end; // of its subtree
+	struct cairn_tally cost;
+};
+typedef CAIRN_VEC(struct cairn_own_call) cairn_own_calls;
+
 /** Must not move once it is filled. */
 struct cairn_annotation {
 	const struct cairn_selection *selection;
@@ -49,6 +57,7 @@ struct cairn_annotation {
 	/* Private. */
 	struct cairn_code code;
 	struct cairn_strings strings;
+	cairn_own_calls calls;
 };
 
 /** Fill the zeroed @annotation with lines and their source text. It borrows @selection and @places. */
@@ -81,6 +90,10 @@ typedef CAIRN_VEC(struct cairn_occurrence) cairn_occurrences;
 /** Fill the empty @occurrences, all with the key 0. */
 CAIRN_MUST_USE struct cairn_error *cairn_annotation_occurrences(const struct cairn_annotation *annotation,
 								cairn_occurrences *occurrences);
+
+/** Fill the annotation's `calls` from all its @occurrences. */
+CAIRN_MUST_USE struct cairn_error *cairn_annotation_gather(struct cairn_annotation *annotation,
+							   const cairn_occurrences *occurrences);
 
 /** Set *@out to an array, which the caller frees, with the cost of each of the @key_count keys of @occurrences. */
 CAIRN_MUST_USE struct cairn_error *cairn_annotation_tally(const struct cairn_annotation *annotation,

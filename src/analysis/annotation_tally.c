@@ -1,6 +1,6 @@
 /*
- * With all other functions left out, the stacks shrink to a small tree of one function's keys. That takes a single
- * pass over the stack table, and so is several times quicker than cairn_tally().
+ * With all other functions left out, the stacks shrink to a small tree of one function's frames. That takes a
+ * single pass over the stack table, and every tally by line or instruction then needs only the small tree.
  */
 #include "analysis/annotation.h"
 #include "analysis/preorder.h"
@@ -49,7 +49,7 @@ static struct cairn_error *project(struct projection *projection, const struct c
 	for (size_t location = 0; location < profile->locations.count; location++)
 		contents[location] = first[location + 1] > first[location] ? OTHERS : HIDDEN;
 	CAIRN_VEC_EACH(occurrence, occurrences) {
-		keys.items[occurrence->frame] = occurrence->key;
+		keys.items[occurrence->frame] = occurrence->frame;
 		contents[occurrence->location] = OCCURS;
 	}
 
@@ -67,49 +67,61 @@ static struct cairn_error *project(struct projection *projection, const struct c
 	return NULL;
 }
 
-/* @costs has those of the samples that end at each node of @tree. */
-static struct cairn_error *add_totals(const struct cairn_stacks *tree, struct cairn_cost *costs, size_t key_count,
-				      struct cairn_tally *tallies)
+static struct cairn_error *order_calls(const struct cairn_selection *selection, const struct projection *projection,
+				       cairn_own_calls *calls)
 {
-	const struct cairn_stack_node *nodes = tree->nodes.items;
-	size_t count = tree->nodes.count;
-	CAIRN_AUTO_FREE uint32_t *positions = NULL, *ends = NULL, *ordered = NULL, *counted_until = NULL;
+	const struct cairn_stack_node *nodes = projection->tree.nodes.items;
+	size_t count = projection->tree.nodes.count;
+	CAIRN_AUTO_FREE uint32_t *positions = NULL, *ends = NULL;
 	CAIRN_TRY_ALLOC(positions, count);
 	CAIRN_TRY_ALLOC(ends, count);
-	CAIRN_TRY_ALLOC(ordered, count);
-	CAIRN_TRY_ALLOC(counted_until, key_count);
+	CAIRN_TRY(cairn_vec_resize(calls, count, 0));
 	cairn_preorder(nodes, count, positions, ends);
-	for (size_t node = count - 1; node > 0; node--) {
-		cairn_cost_add(&costs[nodes[node].parent], costs[node]);
-		ordered[positions[node]] = (uint32_t)node;
+	CAIRN_EACH_SELECTED(sample, selection) {
+		uint32_t node = projection->of_stack[sample->stack];
+		struct cairn_tally *cost = &calls->items[positions[node & ~ELSEWHERE]].cost;
+		cairn_cost_add(&cost->total, cairn_sample_cost(sample));
+		if (!(node & ELSEWHERE))
+			cairn_cost_add(&cost->self, cairn_sample_cost(sample));
 	}
-	for (size_t position = 1; position < count; position++) {
-		uint32_t node = ordered[position], key = nodes[node].key;
-		if (position >= counted_until[key]) {
-			counted_until[key] = ends[node];
-			cairn_cost_add(&tallies[key].total, costs[node]);
-		}
+	for (size_t node = count - 1; node > 0; node--) {
+		struct cairn_own_call *call = &calls->items[positions[node]];
+		call->frame = nodes[node].key;
+		call->end = ends[node];
+		cairn_cost_add(&calls->items[positions[nodes[node].parent]].cost.total, call->cost.total);
 	}
 	return NULL;
+}
+
+struct cairn_error *cairn_annotation_gather(struct cairn_annotation *annotation, const cairn_occurrences *occurrences)
+{
+	CAIRN_SCOPED(projection) projection = { 0 };
+	CAIRN_TRY(project(&projection, annotation->selection->display, occurrences));
+	return order_calls(annotation->selection, &projection, &annotation->calls);
 }
 
 struct cairn_error *cairn_annotation_tally(const struct cairn_annotation *annotation,
 					   const cairn_occurrences *occurrences, size_t key_count,
 					   struct cairn_tally **out)
 {
-	CAIRN_SCOPED(projection) projection = { 0 };
+	CAIRN_SCOPED(cairn_map) keys = { 0 };
 	CAIRN_AUTO_FREE struct cairn_tally *tallies = NULL;
-	CAIRN_AUTO_FREE struct cairn_cost *costs = NULL;
-	CAIRN_TRY(project(&projection, annotation->selection->display, occurrences));
+	CAIRN_AUTO_FREE uint32_t *counted_until = NULL;
 	CAIRN_TRY_ALLOC(tallies, key_count + 1);
-	CAIRN_TRY_ALLOC(costs, projection.tree.nodes.count);
-	CAIRN_EACH_SELECTED(sample, annotation->selection) {
-		uint32_t node = projection.of_stack[sample->stack];
-		cairn_cost_add(&costs[node & ~ELSEWHERE], cairn_sample_cost(sample));
-		if (!(node & ELSEWHERE))
-			cairn_cost_add(&tallies[projection.tree.nodes.items[node].key].self, cairn_sample_cost(sample));
+	CAIRN_TRY_ALLOC(counted_until, key_count + 1);
+	CAIRN_VEC_EACH(occurrence, occurrences)
+		CAIRN_TRY(cairn_map_put(&keys, occurrence->frame, occurrence->key));
+	for (size_t position = 1; position < annotation->calls.count; position++) {
+		const struct cairn_own_call *call = &annotation->calls.items[position];
+		uint32_t key = cairn_map_get(&keys, call->frame);
+		if (key == CAIRN_NONE)
+			continue;
+		cairn_cost_add(&tallies[key].self, call->cost.self);
+		if (position >= counted_until[key]) {
+			counted_until[key] = call->end;
+			cairn_cost_add(&tallies[key].total, call->cost.total);
+		}
 	}
-	CAIRN_TRY(add_totals(&projection.tree, costs, key_count, tallies));
 	*out = CAIRN_MOVE(tallies);
 	return NULL;
 }
