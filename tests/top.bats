@@ -144,6 +144,16 @@ setup() {
 	shows '60.0% inverted hash'
 }
 
+@test "the flame graph starts above a long trunk, also for keys typed ahead" {
+	sed "s/^/$(printf 'outer%s;' $(seq 30))/" demo.folded >tall.folded
+	start_top tall.folded
+	press 5 Up Right
+	shows '20.0% total, 20.0% self hash'
+	shows ▏visit
+	press Home
+	shows ▏all
+}
+
 @test "threshold, skiplink, the next screen and help" {
 	start_top demo.folded
 	shows '1 more below 0.5%'

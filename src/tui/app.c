@@ -183,8 +183,11 @@ static struct cairn_error *interact(struct tui_app *app)
 	CAIRN_TRY(tui_terminal_open(&app->options.style));
 	do {
 		// Keys that have piled up are all seen to before the next picture.
-		for (struct tui_key key; !app->should_quit && tui_terminal_key(&key);)
+		for (struct tui_key key; !app->should_quit && tui_terminal_key(&key);) {
+			if (!app->is_entered) // what a key does depends on the layout
+				CAIRN_TRY(tui_draw(app));
 			CAIRN_TRY(tui_handle_key(app, key));
+		}
 		bool is_new = false;
 		CAIRN_TRY(refresh(app, &is_new));
 		if (app->should_quit || (has_failed(app) && !app->profile->samples.count))

@@ -4,6 +4,7 @@
 #include "tui/outline.h"
 
 #define WHEEL_ROWS 3
+#define TRUNK_SHARE 0.9
 
 struct box {
 	uint32_t node;
@@ -25,6 +26,7 @@ struct state {
 	uint32_t found; // the node of the paths that a search last led to
 	const struct tui_model *model;
 	struct tui_area area;
+	bool has_begun;
 	uint32_t lowest; // the depth of the bottom row
 	CAIRN_VEC(struct box) boxes; // by depth, and then from left to right
 };
@@ -172,11 +174,32 @@ static struct cairn_error *draw_caption(struct tui_app *app, struct state *state
 	return NULL;
 }
 
+/* Frames that nearly all stacks share could fill the screen. Then start where they end. */
+static struct cairn_error *skip_trunk(struct state *state)
+{
+	double least = (double)node_of(state, CAIRN_ROOT)->magnitude * TRUNK_SHARE;
+	uint32_t top = CAIRN_ROOT;
+	for (;; top = node_of(state, top)->first_child) {
+		CAIRN_TRY(cairn_tree_open(state->tree, top));
+		const struct cairn_tree_node *node = node_of(state, top);
+		if (!node->child_count || (double)node_of(state, node->first_child)->magnitude < least)
+			break;
+	}
+	uint32_t depth = node_of(state, top)->depth;
+	if (depth <= (uint32_t)state->area.height / 2)
+		return NULL;
+	state->lowest = depth - CAIRN_MIN(depth, 2);
+	return set_mark(state, &state->cursor, top);
+}
+
 static struct cairn_error *draw(struct tui_app *app, void *context, struct tui_area area)
 {
 	struct state *state = context;
 	struct tui_area caption = tui_cut_top(&area, 1);
 	state->area = area;
+	if (!state->has_begun)
+		CAIRN_TRY(skip_trunk(state));
+	state->has_begun = true;
 	// The cursor keeps some rows above it, where its callees are.
 	uint32_t depth = node_of(state, state->cursor.node)->depth, reach = (uint32_t)area.height * 2 / 3;
 	state->lowest = CAIRN_MIN(state->lowest, depth - CAIRN_MIN(depth, area.height > 2));
