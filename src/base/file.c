@@ -3,9 +3,11 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <signal.h>
 #include <sys/stat.h>
 
 #define MAX_LINKS_FOLLOWED 40
+#define OWN_DESCRIPTORS "/proc/self/fd"
 
 /* Resolve @path as if @root were "/", one component at a time, into @resolved. */
 static bool resolve_inside(const char *root, const char *path, char resolved[PATH_MAX])
@@ -85,6 +87,49 @@ static struct cairn_error *write_failed(const struct cairn_output *output)
 	return cairn_error_errno(CAIRN_ERROR_WRITE, "cannot write %s", output->path ? output->path : "standard output");
 }
 
+/* A file without a name cannot be left behind, however the program ends. NULL where the file system has none. */
+static FILE *open_nameless(const char *beside)
+{
+#ifdef O_TMPFILE
+	char folder[PATH_MAX];
+	snprintf(folder, sizeof(folder), "%.*s.", (int)(cairn_base_name(beside) - beside), beside);
+	int fd = access(OWN_DESCRIPTORS, X_OK) == 0 ? open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666) : -1;
+	FILE *file = fd < 0 ? NULL : fdopen(fd, "w");
+	if (fd >= 0 && !file)
+		close(fd);
+	return file;
+#else
+	(void)beside;
+	return NULL;
+#endif
+}
+
+static bool open_temporary(struct cairn_output *output)
+{
+	if (asprintf(&output->temporary, "%s.%ld.tmp", output->path, (long)getpid()) < 0) {
+		output->temporary = NULL;
+		return false;
+	}
+	if (!(output->file = open_nameless(output->path)))
+		output->is_named = (output->file = fopen(output->temporary, "wxe")) != NULL;
+	return output->file;
+}
+
+static bool put_in_place(struct cairn_output *output)
+{
+	if (!output->is_named) {
+		char own[sizeof(OWN_DESCRIPTORS) + 16];
+		snprintf(own, sizeof(own), OWN_DESCRIPTORS "/%d", fileno(output->file));
+		if (linkat(AT_FDCWD, own, AT_FDCWD, output->temporary, AT_SYMLINK_FOLLOW) < 0)
+			return false;
+		output->is_named = true;
+	}
+	if (fclose(CAIRN_MOVE(output->file)) != 0 || rename(output->temporary, output->path) < 0)
+		return false;
+	output->is_named = false;
+	return true;
+}
+
 struct cairn_error *cairn_output_open(struct cairn_output *output, const char *path)
 {
 	*output = (struct cairn_output){ 0 };
@@ -100,12 +145,7 @@ struct cairn_error *cairn_output_open(struct cairn_output *output, const char *p
 	output->path = exists && !in_place ? realpath(path, NULL) : strdup(path);
 	if (!output->path)
 		return cairn_error_errno(CAIRN_ERROR_WRITE, "cannot write %s", path);
-	if (!in_place && asprintf(&output->temporary, "%s.%ld.tmp", output->path, (long)getpid()) < 0) {
-		output->temporary = NULL;
-		return cairn_error_no_memory();
-	}
-	output->file = in_place ? fopen(path, "we") : fopen(output->temporary, "wxe");
-	if (!output->file)
+	if (in_place ? !(output->file = fopen(path, "we")) : !open_temporary(output))
 		return write_failed(output);
 	if (exists && !in_place && fchmod(fileno(output->file), status.st_mode & 0777) < 0)
 		return write_failed(output);
@@ -118,17 +158,22 @@ struct cairn_error *cairn_output_commit(struct cairn_output *output)
 		return write_failed(output);
 	if (!output->path)
 		return NULL;
-	if (fclose(CAIRN_MOVE(output->file)) != 0 || (output->temporary && rename(output->temporary, output->path) < 0))
-		return write_failed(output);
-	free(CAIRN_MOVE(output->temporary));
-	return NULL;
+	if (!output->temporary)
+		return fclose(CAIRN_MOVE(output->file)) == 0 ? NULL : write_failed(output);
+	// No signal may come between giving the file its temporary name and its real one.
+	sigset_t all, before;
+	sigfillset(&all);
+	pthread_sigmask(SIG_BLOCK, &all, &before);
+	struct cairn_error *err = put_in_place(output) ? NULL : write_failed(output);
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	return err;
 }
 
 void cairn_output_clear(struct cairn_output *output)
 {
 	if (output->file && output->path)
 		fclose(output->file);
-	if (output->temporary)
+	if (output->is_named)
 		unlink(output->temporary);
 	free(output->temporary);
 	free(output->path);

@@ -20,6 +20,7 @@ struct cairn_output {
 	FILE *file;
 	char *path; // NULL for standard output
 	char *temporary; // what replaces @path on commit; NULL when writing in place, as to a device or pipe
+	bool is_named; // @temporary exists; where the system allows, the file has no name before the commit
 };
 
 /** @path NULL or "-" means standard output. An existing file stays whole until the commit. */
