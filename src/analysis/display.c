@@ -97,7 +97,7 @@ static struct cairn_error *hide_functions(struct cairn_display *display, const c
 	CAIRN_SCOPED(cairn_patterns) patterns = { 0 };
 	CAIRN_TRY(cairn_patterns_init(&patterns, hide, "--hide"));
 	CAIRN_VEC_EACH(function, &display->functions)
-		function->hidden = cairn_patterns_match(&patterns, function->name);
+		CAIRN_TRY(cairn_patterns_match(&patterns, function->name, &function->hidden));
 	return NULL;
 }
 

@@ -200,9 +200,12 @@ static struct cairn_error *mark_stacks(struct sieve *sieve, const struct cairn_d
 	CAIRN_TRY_ALLOC(functions, display->functions.count);
 	CAIRN_TRY_ALLOC(frames, profile->frames.count);
 	CAIRN_TRY_ALLOC(sieve->stacks, profile->stacks.nodes.count);
-	for (uint32_t i = 0; i < display->functions.count; i++)
-		functions[i] = (cairn_patterns_match(&sieve->focus, cairn_display_name(display, i)) ? FOCUSED : 0) |
-			       (cairn_patterns_match(&sieve->ignore, cairn_display_name(display, i)) ? IGNORED : 0);
+	for (uint32_t i = 0; i < display->functions.count; i++) {
+		bool focused, ignored;
+		CAIRN_TRY(cairn_patterns_match(&sieve->focus, cairn_display_name(display, i), &focused));
+		CAIRN_TRY(cairn_patterns_match(&sieve->ignore, cairn_display_name(display, i), &ignored));
+		functions[i] = (focused ? FOCUSED : 0) | (ignored ? IGNORED : 0);
+	}
 	for (size_t i = 0; i < profile->frames.count; i++) {
 		const struct cairn_frame *frame = &profile->frames.items[i];
 		if (frame->outer == CAIRN_NONE || !display->shape.no_inline)

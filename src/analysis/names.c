@@ -132,6 +132,8 @@ struct cairn_error *cairn_patterns_init(struct cairn_patterns *patterns, const c
 		const char *text = texts->items[patterns->count];
 		regex_t *compiled = &patterns->compiled[patterns->count];
 		int problem = regcomp(compiled, text, REG_EXTENDED | REG_NOSUB);
+		if (problem == REG_ESPACE)
+			return cairn_error_no_memory();
 		if (problem) {
 			char reason[128];
 			regerror(problem, compiled, reason, sizeof(reason));
@@ -142,12 +144,13 @@ struct cairn_error *cairn_patterns_init(struct cairn_patterns *patterns, const c
 	return NULL;
 }
 
-bool cairn_patterns_match(const struct cairn_patterns *patterns, const char *name)
+struct cairn_error *cairn_patterns_match(const struct cairn_patterns *patterns, const char *name, bool *matches)
 {
-	for (size_t i = 0; i < patterns->count; i++)
-		if (regexec(&patterns->compiled[i], name, 0, NULL, 0) == 0)
-			return true;
-	return false;
+	errno = 0; // glibc reports a lack of memory as no match
+	*matches = false;
+	for (size_t i = 0; i < patterns->count && !*matches; i++)
+		*matches = regexec(&patterns->compiled[i], name, 0, NULL, 0) == 0;
+	return !*matches && errno == ENOMEM ? cairn_error_no_memory() : NULL;
 }
 
 void cairn_patterns_clear(struct cairn_patterns *patterns)

@@ -26,7 +26,8 @@ struct cairn_patterns {
 CAIRN_MUST_USE struct cairn_error *cairn_patterns_init(struct cairn_patterns *patterns, const cairn_texts *texts,
 						       const char *option);
 
-bool cairn_patterns_match(const struct cairn_patterns *patterns, const char *name);
+CAIRN_MUST_USE struct cairn_error *cairn_patterns_match(const struct cairn_patterns *patterns, const char *name,
+							bool *matches);
 
 void cairn_patterns_clear(struct cairn_patterns *patterns);
 

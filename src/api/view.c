@@ -122,12 +122,12 @@ struct cairn_error *cairn_view_export(struct cairn_view *view, const char *forma
 	};
 	if (exporter->to_directory) {
 		export.directory = path;
-		return exporter->write(&export);
+		return CAIRN_WATCH_MEMORY(exporter->write(&export));
 	}
 	CAIRN_SCOPED(cairn_output) output = { 0 };
 	CAIRN_TRY(cairn_output_open(&output, path));
 	export.out = output.file;
-	CAIRN_TRY(exporter->write(&export));
+	CAIRN_TRY(CAIRN_WATCH_MEMORY(exporter->write(&export)));
 	return cairn_output_commit(&output);
 }
 

@@ -1,6 +1,8 @@
 /* Errors are objects: NULL means success, and whoever receives one owns it. */
 #pragma once
 
+#include <errno.h>
+
 #include "base/memory.h"
 
 /** What went wrong. The values are the program's exit statuses. */
@@ -50,6 +52,17 @@ CAIRN_DEFINE_AUTO(cairn_error)
 		if (CAIRN_UNLIKELY(tried_)) \
 			return tried_; \
 	} while (0)
+
+/**
+ * The error of @call, or else "out of memory" if an allocation failed during it. For work done by libraries that answer
+ * a lack of memory as they answer "not found" or "damaged".
+ */
+#define CAIRN_WATCH_MEMORY(call) \
+	({ \
+		errno = 0; \
+		struct cairn_error *watched_ = (call); \
+		errno == ENOMEM && !watched_ ? cairn_error_no_memory() : watched_; \
+	})
 
 /** Point @pointer at @count zeroed elements, or return from the calling function. */
 #define CAIRN_TRY_ALLOC(pointer, count) \

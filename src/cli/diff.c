@@ -167,7 +167,7 @@ static struct cairn_error *draw(const struct comparison *comparison, FILE *out)
 	case FORMAT_MARKDOWN:
 		return cairn_write_diff_markdown(out, diff, limit, &comparison->remarks);
 	case FORMAT_HTML:
-		return cairn_write_diff_html(out, diff, &comparison->remarks);
+		return CAIRN_WATCH_MEMORY(cairn_write_diff_html(out, diff, &comparison->remarks));
 	case FORMAT_SVG:
 		return cairn_write_diff_svg(out, diff, &comparison->remarks);
 	default:

@@ -44,7 +44,7 @@ static struct cairn_error *draw(const struct cli_view *view)
 		export.directory = settings->view.output ? settings->view.output : ".";
 	else
 		export.out = view->page->out;
-	return exporter->write(&export);
+	return CAIRN_WATCH_MEMORY(exporter->write(&export));
 }
 
 static struct cairn_error *run(struct cli_call *call)

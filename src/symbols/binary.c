@@ -117,7 +117,7 @@ Dwarf_CFI *cairn_binary_debug_frame(struct cairn_binary *binary)
 {
 	if (!binary->has_frames) {
 		binary->has_frames = true;
-		// Without memory for the rules, stacks end early and are reported as truncated.
+		// A lack of memory shows in errno, as it does for libdw.
 		CAIRN_AUTO(cairn_error) err = load_debug_file(binary);
 		struct cairn_elf *file = has_debug_frame(binary->file) ? binary->file : binary->debug_file;
 		if (!err && has_debug_frame(file))
@@ -207,13 +207,15 @@ static struct cairn_error *load_symbols(struct cairn_binary *binary)
 struct cairn_error *cairn_binary_prepare(struct cairn_binary *binary, bool inlines_or_lines)
 {
 	if (!binary->has_symbols)
-		CAIRN_TRY(load_symbols(binary));
+		CAIRN_TRY(CAIRN_WATCH_MEMORY(load_symbols(binary)));
 	if (!inlines_or_lines || binary->has_inlines)
 		return NULL;
 	binary->has_inlines = true;
 	binary->inlines.symbols = &binary->symbols;
 	struct cairn_elf *file = cairn_elf_has_dwarf(binary->file) ? binary->file : binary->debug_file;
-	return cairn_elf_has_dwarf(file) ? cairn_units_open(&binary->inlines.units, binary->search, file) : NULL;
+	if (!cairn_elf_has_dwarf(file))
+		return NULL;
+	return CAIRN_WATCH_MEMORY(cairn_units_open(&binary->inlines.units, binary->search, file));
 }
 
 /* Fill in the symbol, bounds and flags for code that no symbol with a size covers. @label is the one before it. */
@@ -281,7 +283,8 @@ struct cairn_error *cairn_binary_name_from(struct cairn_binary *binary, const st
 	function.start -= origin;
 	function.end -= origin;
 	if (wants_source)
-		return cairn_inlines_name(&binary->inlines, naming, address, function, frame, reach);
+		return CAIRN_WATCH_MEMORY(
+			cairn_inlines_name(&binary->inlines, naming, address, function, frame, reach));
 	uint32_t id;
 	CAIRN_TRY(cairn_add_function(naming->profile, &function, &id));
 	return cairn_profile_plain_frame(naming->profile, id, frame);

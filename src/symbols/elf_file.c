@@ -165,6 +165,8 @@ static struct cairn_error *read_headers(struct cairn_elf **file, struct cairn_el
 {
 	Elf *elf = (*file)->elf;
 	*out = NULL;
+	if (!elf && errno == ENOMEM)
+		return cairn_error_no_memory();
 	if (elf_kind(elf) != ELF_K_ELF || !gelf_getehdr(elf, &(*file)->header) ||
 	    elf_getshdrnum(elf, &(*file)->section_count) < 0)
 		return NULL;
@@ -180,6 +182,7 @@ struct cairn_error *cairn_elf_open(int fd, struct cairn_elf **out)
 	CAIRN_AUTO(cairn_elf) file = NULL;
 	CAIRN_TRY(new_file(&file));
 	// Private, because the headers of debug sections are changed once those have been inflated.
+	errno = 0;
 	file->elf = elf_begin(fd, ELF_C_READ_MMAP_PRIVATE, NULL);
 	if (file->elf && elf_cntl(file->elf, ELF_C_FDREAD) < 0)
 		elf_end(CAIRN_MOVE(file->elf));
@@ -192,6 +195,7 @@ struct cairn_error *cairn_elf_adopt(void *image, size_t size, struct cairn_elf *
 	CAIRN_AUTO(cairn_elf) file = NULL;
 	CAIRN_TRY(new_file(&file));
 	CAIRN_TRY(cairn_vec_push(&file->buffers, owned));
+	errno = 0;
 	file->elf = elf_memory(CAIRN_MOVE(owned), size);
 	return read_headers(&file, out);
 }

@@ -74,7 +74,10 @@ struct cairn_error *cairn_rules_open(struct cairn_unwind_rules *rules)
 	rules->cpu = cairn_unwind_cpu_of_machine(header.e_machine);
 	if (!rules->cpu)
 		return NULL;
+	errno = 0;
 	rules->eh_frame = dwarf_getcfi_elf(elf);
+	if (errno == ENOMEM)
+		return cairn_error_no_memory();
 	CAIRN_TRY(find_segments(rules, elf));
 	if (header.e_entry) {
 		rules->entry_start = header.e_entry;
@@ -133,7 +136,7 @@ struct cairn_error *cairn_rule_make(struct cairn_unwind_rules *rules, uint64_t a
 	CAIRN_TRY(cairn_rules_open(rules));
 	*rule = (struct cairn_rule){ 0 };
 	if (rules->cpu) {
-		CAIRN_TRY(derive(rules, address, interrupted, rule));
+		CAIRN_TRY(CAIRN_WATCH_MEMORY(derive(rules, address, interrupted, rule)));
 		rule->forks = interrupted && rules->cpu->follows_system_call(cairn_rules_code(rules, address)) &&
 			      cairn_infer_fork(rules, address);
 	}

@@ -2,6 +2,10 @@
 
 #include <inttypes.h>
 
+#include "base/bounds.h"
+
+#define READ_SIZE ((size_t)256 << 10)
+
 struct field {
 	uint64_t number, value;
 	unsigned wire_type;
@@ -79,17 +83,18 @@ static struct cairn_error *read_strings(struct cairn_pprof_file *file)
 	return NULL;
 }
 
-struct cairn_error *cairn_pprof_file_read(struct cairn_pprof_file *file, struct cairn_source *source)
+/* Note the whole fields from *@offset on, and move it past them. */
+static struct cairn_error *index_fields(struct cairn_pprof_file *file, size_t *offset)
 {
-	CAIRN_TRY(cairn_source_read_all(source, &file->bytes));
-	struct cairn_cursor cur = { .data = file->bytes.items, .size = file->bytes.count };
-	while (cairn_cursor_left(&cur)) {
-		size_t offset = cur.offset;
+	struct cairn_cursor cur = { .data = file->bytes.items, .size = file->bytes.count, .offset = *offset };
+	for (; cairn_cursor_left(&cur); *offset = cur.offset) {
 		struct field field;
 		if (!next_field(&cur, &field))
-			return cairn_error_at(offset,
+			return cairn_error_at(*offset,
 					      "damaged: no pprof profile has a field %" PRIu64 " of wire type %u",
 					      field.number, field.wire_type);
+		if (field.wire_type == PROTOBUF_C_WIRE_TYPE_LENGTH_PREFIXED && field.value > CAIRN_MAX_RECORD)
+			return cairn_error_at(*offset, "a field is over the limit of %zu MiB", CAIRN_MAX_RECORD >> 20);
 		if (cur.overrun)
 			break;
 		if (field.number >= CAIRN_PPROF_FIELD_COUNT)
@@ -97,7 +102,23 @@ struct cairn_error *cairn_pprof_file_read(struct cairn_pprof_file *file, struct 
 		file->numbers[field.number] = field.value;
 		CAIRN_TRY(cairn_vec_push(&file->parts[field.number], field.part));
 	}
-	file->cut = cur.overrun || cairn_source_was_cut(source) || !file->parts[CAIRN_PPROF_STRING].count;
+	return NULL;
+}
+
+/* Fields are checked as they come, so that gigabytes of compressed rubbish are refused before they are unpacked. */
+struct cairn_error *cairn_pprof_file_read(struct cairn_pprof_file *file, struct cairn_source *source)
+{
+	cairn_bytes *bytes = &file->bytes;
+	size_t indexed = 0;
+	for (size_t size = 1; size;) {
+		if (bytes->count > CAIRN_MAX_UNPACKED - READ_SIZE)
+			return cairn_error_at(bytes->count, "the content is over the limit of 2 GiB");
+		CAIRN_TRY(cairn_vec_reserve(bytes, bytes->count + READ_SIZE));
+		CAIRN_TRY(cairn_source_read(source, bytes->items + bytes->count, READ_SIZE, &size));
+		bytes->count += size;
+		CAIRN_TRY(index_fields(file, &indexed));
+	}
+	file->cut = indexed < bytes->count || cairn_source_was_cut(source) || !file->parts[CAIRN_PPROF_STRING].count;
 	return read_strings(file);
 }
 
@@ -113,8 +134,11 @@ void cairn_pprof_file_clear(struct cairn_pprof_file *file)
 struct cairn_error *cairn_pprof_unpack(const struct cairn_pprof_file *file, const struct cairn_pprof_part *part,
 				       const ProtobufCMessageDescriptor *type, void *out)
 {
+	errno = 0;
 	ProtobufCMessage *message = protobuf_c_message_unpack(type, NULL, part->size, file->bytes.items + part->offset);
 	memcpy(out, &message, sizeof(message));
+	if (!message && errno == ENOMEM)
+		return cairn_error_no_memory();
 	return message ? NULL : cairn_error_at(part->offset, "a damaged %s message", type->short_name);
 }
 
