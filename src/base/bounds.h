@@ -14,5 +14,7 @@
 #define CAIRN_MAX_RECORD ((size_t)256 << 20)
 /** Bytes in anything that must be held whole after decompression, such as a pprof file or a debug section. */
 #define CAIRN_MAX_UNPACKED ((size_t)INT32_MAX)
+/** How many times its stored size a compressed file or debug section may unpack to. */
+#define CAIRN_MAX_RATIO 1000
 /** Events in one profile. */
 #define CAIRN_MAX_EVENTS 4096

@@ -13,6 +13,8 @@
 #include "base/file.h"
 
 #define BUFFER_SIZE ((size_t)256 << 10)
+/* A file that unpacks to less than this may have any ratio. */
+#define HARMLESS_SIZE ((uint64_t)64 << 20)
 #define TICK_MS 50
 
 struct buffer {
@@ -30,7 +32,7 @@ struct cairn_source {
 	struct cairn_watcher watcher;
 
 	struct buffer plain, packed;
-	uint64_t offset;
+	uint64_t offset, unpacked_size;
 	z_stream *gzip;
 	ZSTD_DStream *zstd;
 	bool inside_frame;
@@ -115,6 +117,12 @@ static struct cairn_error *unpack(struct cairn_source *source, uint8_t *into, si
 	if (failure)
 		return cairn_error_at(source->done - buffered(packed), "damaged %s data: %s",
 				      source->zstd ? "zstd" : "gzip", failure);
+	uint64_t packed_size = source->done - buffered(packed);
+	source->unpacked_size += *size;
+	if (source->unpacked_size > HARMLESS_SIZE && source->unpacked_size / CAIRN_MAX_RATIO > packed_size)
+		return cairn_error_at(
+			packed_size, "the file unpacks to over %d times its size: if you trust it, decompress it first",
+			CAIRN_MAX_RATIO);
 	return NULL;
 }
 

@@ -1,5 +1,6 @@
 #include "symbols/debug_sections.h"
 
+#include <err.h>
 #include <libdeflate.h>
 #include <lzma.h>
 #include <zstd.h>
@@ -10,6 +11,12 @@
 #define COMPRESSED_BY_ZSTD 2
 #define XZ_MEMORY_LIMIT (UINT64_C(1) << 28)
 #define XZ_STEP 65536
+
+/* The most that @size compressed bytes may unpack to. Real debug data shrinks about fourfold. */
+static uint64_t unpacked_limit(uint64_t size)
+{
+	return CAIRN_MIN(size * CAIRN_MAX_RATIO, CAIRN_MAX_UNPACKED);
+}
 
 static bool is_needed(const char *name, enum cairn_dwarf_use use)
 {
@@ -67,7 +74,7 @@ static struct cairn_error *inflate_section(struct cairn_elf *file, struct cairn_
 	gelf_update_shdr(section->scn, &section->header);
 	data->d_type = ELF_T_BYTE;
 	data->d_size = 0;
-	if (packed.overrun || !size || size > CAIRN_MAX_UNPACKED)
+	if (packed.overrun || !size || size > unpacked_limit(packed.size))
 		return NULL;
 
 	CAIRN_TRY(cairn_vec_push(&file->buffers, NULL));
@@ -121,6 +128,11 @@ static struct cairn_error *prepare_section(struct cairn_elf *file, struct cairn_
 		CAIRN_TRY(inflate_section(file, section, data));
 	if (file->placement)
 		relocate(file, section, data);
+	// libdw hands out the last string even if nothing ends it.
+	if (cairn_ends_with(section->name, "_str") && data->d_size) {
+		const char *last_end = memrchr(data->d_buf, '\0', data->d_size);
+		data->d_size = last_end ? last_end + 1 - (const char *)data->d_buf : 0;
+	}
 	return NULL;
 }
 
@@ -134,6 +146,12 @@ static bool can_relocate(const struct cairn_elf *file)
 {
 	return file->header.e_ident[EI_DATA] == ELFDATA2LSB &&
 	       (file->header.e_machine == EM_X86_64 || file->header.e_machine == EM_AARCH64);
+}
+
+/* libdw cannot go on after some failed allocations. Left to itself it exits with 1, which means a regression here. */
+__attribute__((noreturn)) static void exit_for_lack_of_memory(void)
+{
+	errx(CAIRN_ERROR_SYSTEM, "out of memory while reading DWARF");
 }
 
 struct cairn_error *cairn_dwarf_open(struct cairn_elf *file, enum cairn_dwarf_use use, Dwarf **out)
@@ -156,6 +174,8 @@ struct cairn_error *cairn_dwarf_open(struct cairn_elf *file, enum cairn_dwarf_us
 		set_type(&copy, SHT_NOBITS);
 	}
 	*out = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
+	if (*out)
+		dwarf_new_oom_handler(*out, exit_for_lack_of_memory);
 	CAIRN_VEC_EACH(section, &hidden)
 		set_type(section, section->header.sh_type);
 	return NULL;
@@ -171,7 +191,7 @@ struct cairn_error *cairn_mini_debug_open(const struct cairn_elf *file, struct c
 	__attribute__((cleanup(lzma_end))) lzma_stream stream = { .next_in = packed.data, .avail_in = packed.size };
 	CAIRN_AUTO_VEC cairn_bytes plain = { 0 };
 	lzma_ret status = lzma_stream_decoder(&stream, XZ_MEMORY_LIMIT, 0);
-	while (status == LZMA_OK && plain.count < CAIRN_MAX_UNPACKED) {
+	while (status == LZMA_OK && plain.count < unpacked_limit(packed.size)) {
 		CAIRN_TRY(cairn_vec_reserve(&plain, plain.count + XZ_STEP));
 		stream.next_out = plain.items + plain.count;
 		stream.avail_out = XZ_STEP;

@@ -1,14 +1,37 @@
 #include "symbols/demangle.h"
 
 #include <libiberty/demangle.h>
+#include <setjmp.h>
 
-/* NULL if @symbol is not mangled. Rust goes first because its legacy scheme is also valid C++. */
-static char *demangle(const char *symbol)
+#include "base/bounds.h"
+#include "base/text.h"
+
+struct demangling {
+	struct cairn_text *name;
+	jmp_buf too_long;
+};
+
+/* Back-references let a short symbol stand for gigabytes, and a demangler cannot be asked to stop. */
+static void add_piece(const char *piece, size_t length, void *context)
+{
+	struct demangling *demangling = context;
+	cairn_text_add(demangling->name, piece, length);
+	if (demangling->name->failed || demangling->name->bytes.count > CAIRN_MAX_NAME)
+		longjmp(demangling->too_long, 1);
+}
+
+/* False if @symbol is not mangled, or its name too long. Rust goes first: its legacy scheme is also valid C++. */
+static bool demangle(const char *symbol, struct cairn_text *name)
 {
 	if (symbol[0] != '_' || (symbol[1] != 'Z' && symbol[1] != 'R'))
-		return NULL;
-	char *name = rust_demangle(symbol, 0);
-	return name ? name : cplus_demangle_v3(symbol, DMGL_PARAMS | DMGL_ANSI);
+		return false;
+	struct demangling demangling = { name };
+	if (setjmp(demangling.too_long))
+		return false;
+	if (rust_demangle_callback(symbol, 0, add_piece, &demangling))
+		return true;
+	cairn_text_truncate(name, 0);
+	return cplus_demangle_v3_callback(symbol, DMGL_PARAMS | DMGL_ANSI, add_piece, &demangling);
 }
 
 struct cairn_error *cairn_add_function(struct cairn_profile *profile, const struct cairn_function *function,
@@ -18,6 +41,8 @@ struct cairn_error *cairn_add_function(struct cairn_profile *profile, const stru
 	CAIRN_TRY(cairn_profile_function(profile, function, id));
 	if (*id < known || function->name)
 		return NULL;
-	CAIRN_AUTO_FREE char *name = demangle(cairn_profile_text(profile, function->symbol));
-	return name ? cairn_profile_string(profile, name, &profile->functions.items[*id].name) : NULL;
+	CAIRN_SCOPED(cairn_text) name = { 0 };
+	if (!demangle(cairn_profile_text(profile, function->symbol), &name) || !name.bytes.count)
+		return cairn_text_error(&name);
+	return cairn_profile_string(profile, cairn_text_get(&name), &profile->functions.items[*id].name);
 }

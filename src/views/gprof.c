@@ -16,6 +16,7 @@
 #define GMON_VERSION 0x00051879
 #define HEADER_FIELDS_SIZE 24 // after its two addresses
 #define CODE_PER_CELL 4
+#define MIN_HOLE_CELLS 4096
 #define MAX_CODE_SIZE (UINT64_C(1) << 29) // so that the file's size fits its field, with wide cells too
 
 /* Samples that landed at `from`, or with a `to`, that were in a call from there. */
@@ -199,6 +200,11 @@ static void write_gmon(FILE *out, const struct writer *writer, const struct gmon
 	put(out, layout, sizeof(uint64_t), 0);
 	const struct entry *entry = gmon->first;
 	for (uint64_t cell = 0; cell < cells; cell++) {
+		// Empty cells become a hole, or two far addresses in a tiny profile would fill a disk.
+		uint64_t next = entry < gmon->arcs ? (entry->from - layout->start) / CODE_PER_CELL : cells - 1;
+		if (next - cell >= MIN_HOLE_CELLS &&
+		    fseeko(out, (off_t)((next - cell) * gmon->cell_size), SEEK_CUR) == 0)
+			cell = next;
 		bool is_hit = entry < gmon->arcs && (entry->from - layout->start) / CODE_PER_CELL == cell;
 		put(out, layout, gmon->cell_size, is_hit ? count_of(gmon, take_cell(gmon, &entry)) : 0);
 	}
