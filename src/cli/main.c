@@ -1,6 +1,7 @@
 #include <locale.h>
 
 #include "cli/command.h"
+#include "cli/faults.h"
 #include "cli/terminal.h"
 
 static struct cairn_error *dispatch(int argc, char **argv, int *status)
@@ -34,6 +35,7 @@ static struct cairn_error *dispatch(int argc, char **argv, int *status)
 int main(int argc, char **argv)
 {
 	setlocale(LC_CTYPE, ""); // numbers are written the same everywhere
+	cli_explain_faults();
 	int status = 0;
 	CAIRN_AUTO(cairn_error) err = dispatch(argc, argv, &status);
 	if (!err)

@@ -120,6 +120,9 @@ static struct cairn_error *draw_events(struct showing *showing)
 {
 	if (showing->plan->all_events)
 		return draw_event(showing, CAIRN_ALL_EVENTS);
+	if (!showing->events.count && showing->display.profile->counters[CAIRN_COUNTER_CUT_SHORT])
+		return cairn_error_new(CAIRN_ERROR_DATA,
+				       "the input is cut short before its first sample: copy or record it again");
 	if (!showing->events.count)
 		return cairn_error_new(CAIRN_ERROR_DATA, "the profile has no events, so there is nothing to show");
 	if (showing->events.count > 1 && showing->plan->one_event)
