@@ -5,6 +5,7 @@
 #include "base/bounds.h"
 
 #define READ_SIZE 65536
+#define LINE_SEARCH_STEP 256
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 struct cairn_error *cairn_read_rest(int fd, cairn_bytes *bytes)
@@ -36,12 +37,25 @@ static void skip_blanks(struct cairn_span *text)
 		advance(text, 1);
 }
 
+/* With its end, which is LF or CR. The search goes in steps, since a file may have none of one kind. */
+static size_t line_length(struct cairn_span text)
+{
+	for (size_t done = 0; done < text.length; done += LINE_SEARCH_STEP) {
+		const char *part = text.text + done;
+		size_t size = CAIRN_MIN(text.length - done, LINE_SEARCH_STEP);
+		const char *feed = memchr(part, '\n', size);
+		const char *carriage = memchr(part, '\r', feed ? (size_t)(feed - part) : size);
+		if (carriage || feed)
+			return (carriage ? carriage : feed) + 1 - text.text;
+	}
+	return text.length;
+}
+
 bool cairn_take_line(struct cairn_span *text, struct cairn_span *line)
 {
 	if (!text->length)
 		return false;
-	const char *end = memchr(text->text, '\n', text->length);
-	*line = (struct cairn_span){ text->text, end ? (size_t)(end + 1 - text->text) : text->length };
+	*line = (struct cairn_span){ text->text, line_length(*text) };
 	advance(text, line->length);
 	if (line->length >= strlen(BYTE_ORDER_MARK) &&
 	    memcmp(line->text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
