@@ -8,6 +8,9 @@
 struct cairn_binary;
 struct cairn_elf;
 
+/** What perf calls the vDSO of a 32-bit process on a 64-bit kernel. */
+#define CAIRN_VDSO32_PATH "[vdso32]"
+
 /** What the recording says about a file. Zero, or NULL, stands for anything that it does not say. */
 struct cairn_binary_request {
 	const char *path; // as recorded; "[vdso]" for the vDSO

@@ -266,7 +266,8 @@ struct cairn_error *cairn_locate_binary(const struct cairn_search *search, const
 	if (request->has_fd)
 		try_fd(&hunt, request->fd, NULL, path);
 	if (request->kind == CAIRN_IMAGE_VDSO) {
-		try_own_vdso(&hunt, request->kernel_release);
+		if (hunt.build_id || strcmp(path, CAIRN_VDSO32_PATH) != 0)
+			try_own_vdso(&hunt, request->kernel_release);
 		try_cache(&hunt, "vdso");
 	} else {
 		// What now has the name of a deleted file is another file, unless the build id says otherwise.

@@ -112,6 +112,15 @@ static struct cairn_error *map_in_process(struct cairn_perf_decoder *decoder, st
 	return cairn_ingest_map(decoder->ingest, map);
 }
 
+/* A 64-bit kernel gives 32-bit processes another vDSO under the same name. Only its address tells them apart. */
+static bool is_narrow_vdso(const struct cairn_perf_decoder *decoder, const char *path, uint64_t end)
+{
+	if (end > UINT64_C(1) << 32 || strcmp(path, "[vdso]") != 0)
+		return false;
+	const char *arch = cairn_profile_fact(decoder->profile, CAIRN_FACT_ARCH);
+	return arch && strstr(arch, "64");
+}
+
 /* MMAP2's extra fields. Returns whether the memory is executable. */
 static bool read_identity(const struct cairn_perf_record *record, struct cairn_cursor *cur,
 			  struct cairn_binary_request *request, struct cairn_perf_build_id *build_id)
@@ -152,8 +161,8 @@ struct cairn_error *cairn_perf_apply_map(struct cairn_perf_decoder *decoder, con
 	CAIRN_AUTO_FREE char *path = strndup(name.text, name.length);
 	if (!path)
 		return cairn_error_no_memory();
-	uint32_t known = cairn_strings_find(&decoder->build_id_paths, path);
-	request.path = path;
+	request.path = is_narrow_vdso(decoder, path, map.end) ? CAIRN_VDSO32_PATH : path;
+	uint32_t known = cairn_strings_find(&decoder->build_id_paths, request.path);
 	request.build_id = build_id.hex[0] || known == CAIRN_NONE ? build_id.hex : decoder->build_ids.items[known].hex;
 
 	unsigned mode = record->misc & CAIRN_PERF_MODE_MASK;
