@@ -99,10 +99,14 @@ if cmocka.found()
 endif
 
 if cmocka.found() or get_option('fuzzer')
-  fuzz_targets = static_library('fuzz-targets',
-    run_command(list_sources, 'fuzz/targets', check: true).stdout().split(), dependencies: core)
-  executable('replay', 'fuzz/replay.c', link_with: fuzz_targets, dependencies: core)
+  # The target for `cairn pull` brings its own server.
+  fuzz_sources = []
+  foreach source : run_command(list_sources, 'fuzz/targets', 'src/fleet', check: true).stdout().split()
+    fuzz_sources += source in ['src/fleet/main.c', 'src/fleet/server.c'] ? [] : source
+  endforeach
+  fuzz_targets = static_library('fuzz-targets', fuzz_sources, dependencies: cli)
+  executable('replay', 'fuzz/replay.c', link_with: fuzz_targets, dependencies: cli)
   if get_option('fuzzer')
-    executable('fuzzer', link_whole: fuzz_targets, dependencies: core, link_args: '-fsanitize=fuzzer')
+    executable('fuzzer', link_whole: fuzz_targets, dependencies: cli, link_args: '-fsanitize=fuzzer')
   endif
 endif

@@ -43,7 +43,8 @@ int main(int argc, char **argv)
 	for (char **path = argv + 3; *path; path++) {
 		CAIRN_AUTO_CLOSE int fd = open(*path, O_RDONLY | O_CLOEXEC);
 		CAIRN_AUTO_VEC cairn_bytes file = { 0 };
-		fuzz_require(fd < 0 ? cairn_error_errno(CAIRN_ERROR_NO_INPUT, "cannot open") : cairn_read_rest(fd, &file),
+		fuzz_require(fd < 0 ? cairn_error_errno(CAIRN_ERROR_NO_INPUT, "cannot open")
+				    : cairn_read_rest(fd, &file),
 			     *path);
 		printf("%s ", cairn_base_name(*path));
 		fflush(stdout);

@@ -17,7 +17,7 @@ perf_attr() {
 	numbers 8 0x20800 0x1c0 # branches as a call stack; bp, sp and ip
 	numbers 4 32 1
 	numbers 8 0
-	numbers 2 0 0 0 0 127 0
+	numbers 2 0 0 127 0
 }
 
 # perf_sample ID PID TIME MODE CHAIN...
@@ -28,7 +28,7 @@ perf_sample() {
 		numbers 8 $(($# - 4)) "${@:5}"
 		numbers 4 4 0 # raw data
 		numbers 8 1 0 0x1100 0x1200 0 # one branch
-		numbers 8 2 0x7008 0x7000 0x5010 # registers
+		numbers 8 2 0x7008 0x7000 "${PERF_PC:-0x5010}" # registers
 		numbers 8 32 7 0 0x1300 7 32 # the stack
 	)"
 }

@@ -1,16 +1,38 @@
 /* Whole profiles, in any format. */
+#include "formats/hwpmc/log.h"
 #include "formats/load.h"
 #include "formats/native/chunk.h"
 #include "targets.h"
+#include "views/hwpmc_dump.h"
 
 struct cairn_error *fuzz_profile(struct fuzz_input *input)
 {
 	struct cairn_load_options options = { .search = *input->search };
+	// With the files that the seeds name, samples are unwound and named too.
+	const char *sysroot = getenv("CAIRN_FUZZ_SYSROOT");
+	if (sysroot && fuzz_choose(input, 2))
+		options.search.sysroot = sysroot;
 	options.detail = fuzz_choose(input, 2) ? CAIRN_DETAIL_ADDRESS : CAIRN_DETAIL_FUNCTION;
 	options.no_inline = !fuzz_choose(input, 4);
 	CAIRN_AUTO(cairn_profile) profile = NULL;
 	CAIRN_TRY(cairn_load_memory(input->data, input->size, &options, &profile));
 	return fuzz_show(input, profile);
+}
+
+/* `pmcstat -R` lists a log's records without loading it. */
+struct cairn_error *fuzz_hwpmc(struct fuzz_input *input)
+{
+	if (fuzz_choose(input, 8) || !cairn_hwpmc_detect(input->data, input->size))
+		return fuzz_profile(input);
+	CAIRN_AUTO(cairn_source) source = NULL;
+	CAIRN_TRY(cairn_source_from_memory(input->data, input->size, &source));
+	FILE *out = fopen("/dev/null", "we");
+	if (!out)
+		return cairn_error_no_memory();
+	bool cut_short;
+	struct cairn_error *err = cairn_write_hwpmc_dump(out, source, &cut_short);
+	fclose(out);
+	return err;
 }
 
 static struct cairn_error *write_chunks(const struct fuzz_input *input, FILE *file)

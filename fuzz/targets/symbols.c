@@ -1,6 +1,8 @@
-/* The files that give names: ELF with its debug data, jitdump, and text, which is read as kallsyms and as a perf map. */
+/* The files that give names: ELF with its debug data, jitdump, and text, read as kallsyms and as a perf map. */
 #include "base/file.h"
+#include "symbols/checksum.h"
 #include "symbols/elf_file.h"
+#include "symbols/freebsd.h"
 #include "symbols/jit.h"
 #include "symbols/kernel.h"
 #include "targets.h"
@@ -42,6 +44,9 @@ static struct cairn_error *name_in_binary(struct fuzz_input *input, struct cairn
 	CAIRN_TRY(cairn_profile_image(naming->profile, "/program", NULL, kind, &naming->image));
 	uint64_t address;
 	cairn_binary_mapped_address(binary, 0, 0x1000, &address);
+	struct cairn_freebsd_layout layout;
+	if (cairn_freebsd_layout(binary, &layout) && layout.interpreter)
+		CAIRN_TRY(cairn_profile_set_fact(naming->profile, "interpreter", layout.interpreter));
 	size_t ranges = 0;
 	for (struct cairn_section section = { 0 }; cairn_elf_next_section(cairn_binary_file(binary), &section);) {
 		if (!(section.header.sh_flags & SHF_EXECINSTR) || ++ranges > MAX_RANGES)
@@ -52,6 +57,8 @@ static struct cairn_error *name_in_binary(struct fuzz_input *input, struct cairn
 			CAIRN_TRY(cairn_binary_name(binary, naming, address, &frame));
 			CAIRN_TRY(add_sample(naming, address, frame));
 		}
+		const uint8_t *md5;
+		CAIRN_TRY(cairn_binary_source_checksum(binary, section.header.sh_addr, "/src/<stdin>", &md5));
 	}
 	return NULL;
 }

@@ -4,13 +4,17 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <locale.h>
+#ifdef __linux__
+#include <sys/prctl.h>
+#endif
 
 #include "base/file.h"
 
 /* Formats are told by content, so the targets that share a function differ only in their seeds. */
 static const struct fuzz_target targets[] = {
-	{ "perf", fuzz_profile }, { "cairn", fuzz_native },    { "hwpmc", fuzz_profile }, { "pprof-sysprof", fuzz_profile },
-	{ "text", fuzz_profile }, { "symbols", fuzz_symbols }, { "unwind", fuzz_unwind },
+	{ "perf", fuzz_profile },          { "cairn", fuzz_native }, { "hwpmc", fuzz_hwpmc },
+	{ "pprof-sysprof", fuzz_profile }, { "text", fuzz_profile }, { "symbols", fuzz_symbols },
+	{ "unwind", fuzz_unwind },         { "pull", fuzz_pull },
 };
 
 static char folder[PATH_MAX];
@@ -72,9 +76,13 @@ struct cairn_error *fuzz_run(const struct fuzz_target *target, const uint8_t *da
 	if (!folder[0]) {
 		make_folder();
 		setlocale(LC_CTYPE, "C.UTF-8");
+#ifdef __linux__
+		prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0); // clearing huge pages would take most of each run
+#endif
 	}
 	const struct cairn_search search = { .sysroot = folder, .foreign = true };
-	struct cairn_error *err = target->run(&(struct fuzz_input){ data, size, cairn_hash(data, size) + variant, &search });
+	struct cairn_error *err =
+		target->run(&(struct fuzz_input){ data, size, cairn_hash(data, size) + variant, &search });
 	empty_folder();
 	return err;
 }

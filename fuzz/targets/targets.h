@@ -45,5 +45,7 @@ CAIRN_MUST_USE struct cairn_error *fuzz_open_binary(const struct fuzz_input *inp
 
 CAIRN_MUST_USE struct cairn_error *fuzz_profile(struct fuzz_input *input);
 CAIRN_MUST_USE struct cairn_error *fuzz_native(struct fuzz_input *input);
+CAIRN_MUST_USE struct cairn_error *fuzz_hwpmc(struct fuzz_input *input);
+CAIRN_MUST_USE struct cairn_error *fuzz_pull(struct fuzz_input *input);
 CAIRN_MUST_USE struct cairn_error *fuzz_symbols(struct fuzz_input *input);
 CAIRN_MUST_USE struct cairn_error *fuzz_unwind(struct fuzz_input *input);

@@ -33,7 +33,8 @@ static struct cairn_error *find_code(void *context, uint64_t address, struct cai
 	uint64_t start = address - address % REGION_SIZE;
 	*code = (struct cairn_code){ 0 };
 	if (start >= PROGRAM && start <= GONE)
-		*code = (struct cairn_code){ start, start + REGION_SIZE, start, start == PROGRAM ? process->rules : NULL,
+		*code = (struct cairn_code){ start, start + REGION_SIZE, start,
+					     start == PROGRAM ? process->rules : NULL,
 					     .generated = start == GENERATED };
 	return NULL;
 }
@@ -44,8 +45,9 @@ static uint64_t take_word(const struct process *process, struct cairn_cursor *st
 	uint16_t code = cairn_cursor_u16(state);
 	uint64_t place = code >> 3, in_text = PROGRAM + process->text + place % process->text_size;
 	uint64_t in_stack = STACK + place % (STACK_WORDS + 8) * process->word_size;
-	const uint64_t words[] = { in_text,  in_text,        in_text, in_stack,
-				   in_stack, (place % 2 ? GENERATED : GONE) + place, place,   0 - place };
+	const uint64_t words[] = { in_text,  in_text,  in_text,
+				   in_stack, in_stack, (place % 2 ? GENERATED : GONE) + place,
+				   place,    0 - place };
 	return words[code % CAIRN_COUNT(words)];
 }
 

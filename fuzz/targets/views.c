@@ -77,7 +77,8 @@ static struct cairn_error *show_tree(struct scene *scene)
 	if (scene->json)
 		return cairn_write_tree_json(scene->page.out, &scene->selection,
 					     inverted ? CAIRN_CALLERS : CAIRN_CALLEES, &tree_options);
-	return (inverted ? cairn_write_callgraph : cairn_write_calltree)(&scene->page, &scene->selection, &tree_options);
+	return (inverted ? cairn_write_callgraph : cairn_write_calltree)(&scene->page, &scene->selection,
+									 &tree_options);
 }
 
 static struct cairn_error *show_function(struct scene *scene)
