@@ -60,6 +60,13 @@ frame() {
 	browse totals page.html odd.folded
 }
 
+@test "page: a share that ends in an exact half is rounded as report rounds it" {
+	printf '%s\n' 'a 28' 'b 3' 'c 1' >halves.folded
+	cairn export -o page.html halves.folded
+	assert_equal "$(cairn report halves.folded | awk '/ [abc]$/ { print $1 }' | xargs)" '87.50% 9.38% 3.12%'
+	browse shares page.html 87.50% 9.38% 3.12%
+}
+
 @test "page: the timeline of wall time shows a wait as blocked" {
 	need_sampling
 	cairn record -q --wall -o wall.cairn -- sleep 0.6

@@ -5,7 +5,7 @@ import { baseName, formatShare } from './format.js';
 import { neighbours } from './totals.js';
 import { Memo } from './view.js';
 
-const NAME_COLUMNS = 32;
+const NAME_COLUMNS = 32, MAX_CALLS = 50;
 const NO_LISTING = 'The page has source only for the dearest functions that were built with -g.';
 
 /** @typedef {import('./view.js').View} View */
@@ -21,10 +21,10 @@ function summary({ units, totals: { now, before } }, fn) {
 }
 
 /** @param {View} view @param {Update} update @param {string} title @param {{ fn: number, cost: Cost }[]} calls @param {number} whole */
-function callList(view, update, title, calls, whole) {
+function callList(view, update, title, calls, whole, limit = MAX_CALLS) {
 	const { units } = view;
 	const list = element('section', { id: title.toLowerCase() }, element('h3', {}, title));
-	for (const { fn, cost } of calls) {
+	for (const { fn, cost } of calls.slice(0, limit)) {
 		const sides = units.sides(cost);
 		const [main, minor] = units.comparison
 			? [units.signed(sides.change), units.relative(sides)] : [units.share(cost.weight), units.amount(cost.weight)];
@@ -32,6 +32,10 @@ function callList(view, update, title, calls, whole) {
 			element('span', { className: 'cost', title: units.exact(units.comparison ? sides.change : cost.weight) },
 				element('span', {}, main), element('small', {}, minor)),
 			element('span', { className: 'name', title: view.name(fn) }, view.label(fn, NAME_COLUMNS))), cost.weight, whole));
+	}
+	if (calls.length > limit) {
+		const onclick = () => list.replaceWith(callList(view, update, title, calls, whole, calls.length));
+		list.append(element('button', { className: 'call place', onclick }, `Show ${calls.length - limit} more`));
 	}
 	if (!calls.length) list.append(element('p', { className: 'place' }, 'None'));
 	return list;

@@ -9,7 +9,7 @@ import { formatCount } from './format.js';
 
 const ROW = 20, MIN_WIDTH = 1, PADDING = 5, MIN_LABEL = 3, MIN_DASHED = 8;
 const ROWS_AHEAD = 4;
-const MAX_CRUMBS = 7, CRUMB_COLUMNS = 28;
+const MAX_CRUMBS = 5, CRUMB_COLUMNS = 28;
 
 export class FlameGraph {
 	/** @param {import('./view.js').View} view @param {Update} update */
@@ -60,7 +60,7 @@ export class FlameGraph {
 	renderCrumbs(top) {
 		const lineage = top.lineage(), skipped = Math.max(0, lineage.length - MAX_CRUMBS);
 		const crumbs = [lineage[0], ...lineage.slice(Math.max(1, skipped))].map((frame, i) => element('button',
-			{ title: this.view.name(frame.fn), onclick: () => this.zoom(frame) },
+			{ title: this.view.name(frame.fn), className: skipped > 1 && i === 1 ? 'skipped' : '', onclick: () => this.zoom(frame) },
 			skipped > 1 && i === 1 ? `${skipped} more` : this.view.label(frame.fn, CRUMB_COLUMNS)));
 		byId('crumbs').replaceChildren(...crumbs);
 	}

@@ -5,12 +5,17 @@ const COUNT = new Intl.NumberFormat('en-US', { maximumFractionDigits: 2 });
 const ROUNDING = 1e-10;
 const EXACT = new Intl.NumberFormat('en-US', { maximumFractionDigits: 9 });
 
+/** As printf does it: an exact half goes to the even digit. @param {number} value @param {number} decimals */
+function fixed(value, decimals) {
+	return /^(.*[02468])\.?50{24}$/.exec(value.toFixed(decimals + 25))?.[1] ?? value.toFixed(decimals);
+}
+
 /** Three digits and a unit. @param {number} value @param {number} step @param {string[]} units */
 function abridge(value, step, units) {
 	let unit = 0;
 	for (; unit < units.length - 1 && Math.abs(value) >= 999.5; unit++) value /= step;
 	const size = Math.abs(value), isWhole = unit === 0 && Number.isInteger(value);
-	return `${value.toFixed(isWhole || size >= 99.95 ? 0 : size >= 9.995 ? 1 : 2)} ${units[unit]}`;
+	return `${fixed(value, isWhole || size >= 99.95 ? 0 : size >= 9.995 ? 1 : 2)} ${units[unit]}`;
 }
 
 /** @param {number} nanoseconds */
@@ -35,7 +40,7 @@ export function baseName(path) {
 
 /** @param {number} part @param {number} whole */
 export function formatShare(part, whole) {
-	return `${(whole ? 100 * part / whole : 0).toFixed(2)}%`;
+	return `${fixed(whole ? 100 * part / whole : 0, 2)}%`;
 }
 
 /** Writes the weights of one event under one filter. */
@@ -50,7 +55,7 @@ export class Units {
 	/** @param {number} weight */
 	amount(weight) {
 		const { nanoseconds, unit, scale } = this.event, value = weight / 10 ** scale;
-		if (this.comparison?.shares) return `${weight.toFixed(2)}%`;
+		if (this.comparison?.shares) return `${fixed(weight, 2)}%`;
 		if (!weight) return '0';
 		if (nanoseconds) return formatDuration(weight * nanoseconds);
 		if (unit === 'bytes') return abridge(value, 1024, ['B', 'KiB', 'MiB', 'GiB', 'TiB', 'PiB']);
@@ -61,7 +66,7 @@ export class Units {
 
 	/** Every digit. @param {number} weight */
 	exact(weight) {
-		if (this.comparison?.shares) return `${weight.toFixed(6)}%`;
+		if (this.comparison?.shares) return `${fixed(weight, 6)}%`;
 		if (this.comparison) return `${COUNT.format(weight / 10 ** this.event.scale)} ${this.event.unit}`.trim();
 		return `${EXACT.format(weight / 10 ** this.event.scale)} ${this.event.unit}`.trim();
 	}
@@ -85,13 +90,13 @@ export class Units {
 
 	/** @param {number} change */
 	signed(change) {
-		return (change > 0 ? '+' : '') + (this.comparison?.shares ? `${change.toFixed(2)} pt` : this.amount(change));
+		return (change > 0 ? '+' : '') + (this.comparison?.shares ? `${fixed(change, 2)} pt` : this.amount(change));
 	}
 
 	/** "+25.0%", "new" or "vanished" @param {Record<'before' | 'after' | 'change', number>} sides */
 	relative({ before, after, change }) {
 		if (!before) return after ? 'new' : '';
 		if (!after) return 'vanished';
-		return `${change > 0 ? '+' : ''}${(100 * change / Math.abs(before)).toFixed(1)}%`;
+		return `${change > 0 ? '+' : ''}${fixed(100 * change / Math.abs(before), 1)}%`;
 	}
 }

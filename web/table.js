@@ -89,8 +89,9 @@ export class FunctionTable {
 		/** The functions in the order shown. @type {number[]} */
 		this.order = [];
 		const scroller = byId('table');
+		// Each addition lays out the whole table again, so they double.
 		scroller.onscroll = () => {
-			if (scroller.scrollTop + 2 * scroller.clientHeight > scroller.scrollHeight) this.extend(this.body.children.length + BATCH);
+			if (scroller.scrollTop + 2 * scroller.clientHeight > scroller.scrollHeight) this.extend(2 * this.body.children.length);
 		};
 	}
 

@@ -21,7 +21,7 @@ function titleOf({ command, comparison, functions }) {
 	if (comparison) return 'Before and after';
 	const images = new Set(functions.map(({ image }) => baseName(image)));
 	const programs = [...images].filter(image => image && !/^\[|^vmlinux|\.(so|ko)\b/.test(image));
-	return command || (programs.length === 1 ? programs[0] : 'Profile');
+	return command.replace(/(\\x0[9a]| )+/g, ' ') || (programs.length === 1 ? programs[0] : 'Profile');
 }
 
 export class Toolbar {

@@ -77,6 +77,10 @@ const scenarios = {
 
 	async timeline(reader, page, profile) {
 		await reader.assertMatchesReport(profile);
+		await page.click('#functions td[title=f0]');
+		const hidden = Number((await reader.text('#callers button.place')).match(/\d+/));
+		await page.click('#callers button.place');
+		assert.equal(await page.locator('#callers .name').count(), 50 + hidden);
 		await reader.drag(0.7, 0.23);
 		const time = (await reader.text('#time-filter')).match(/[\d.]+/g).join(',');
 		assert.ok(await reader.exact('#total') < 0.6 * cairnJson('report', profile).total);
@@ -105,6 +109,10 @@ const scenarios = {
 		assert.equal(await reader.text('#note-list li'), cairnJson('info', ...words).quality.warnings.join('|'));
 	},
 
+	async shares(reader, page, ...expected) {
+		assert.equal(await reader.text('#functions td:first-child span'), expected.join('|'));
+	},
+
 	async wall(reader, page, profile) {
 		await reader.assertMatchesReport(profile);
 		assert.equal(await reader.text('#states span'), 'running|blocked|runnable');
@@ -123,7 +131,7 @@ const scenarios = {
 		const { rows, total } = cairnJson('report', '--group-by', 'line', profile);
 		const [self, , line] = (await reader.text('#source tr:has-text("HEAVY") td')).split('|');
 		const expected = rows.find(({ name }) => name.endsWith(`hot_lines.c:${line}`)).self;
-		assert.equal(self, `${(100 * expected / total).toFixed(2)}%`);
+		assert.ok(Math.abs(parseFloat(self) - 100 * expected / total) < 0.006, `${self} is not ${expected} of ${total}`);
 	},
 
 	async diff(reader, page, ...words) {
