@@ -22,9 +22,9 @@ type_line() {
 	term send-keys Enter
 }
 
-# start_top ARGUMENTS: a shell's words, followed by what the screen then shows.
+# start_top ARGUMENTS, as words for a shell.
 start_top() {
-	open_shell
+	open_shell 80 24
 	type_line "cairn top $1"
 	shows '1 Top'
 }
