@@ -217,7 +217,7 @@ END
 	# Their own command lines, but for one program instead of the whole system.
 	record=$(sed -n 's|/var/lib/cairn|spool|; s/ -a / /; s/--rotate 60/--rotate 0.1/; s/^ExecStart=//p' "$units/cairn-record.service")
 	send=$(sed -n 's|/var/lib/cairn|spool|; s/^ExecStart=//p' "$units/cairn-push.service")
-	$record -- ./app
+	$record -- sh -c './app; ./app; ./app'
 	cp -r spool kept
 	assert_between "$(find kept -name '*.cairn' | wc -l)" 2 1440
 	start_proxy
