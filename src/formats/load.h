@@ -23,7 +23,7 @@ CAIRN_MUST_USE struct cairn_error *cairn_load(const char *const *paths, size_t c
 					      const struct cairn_load_options *options, struct cairn_profile **out);
 
 /**
- * Load one file into the new @profile, which the watcher can then look at as it fills. Where
+ * Load one file into the new @profile, which in a live load the watcher can look at as it fills. Where
  * cairn_format_is_live() says so, the watcher may also reset it.
  */
 CAIRN_MUST_USE struct cairn_error *cairn_load_into(struct cairn_profile *profile, const char *path,

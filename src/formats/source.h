@@ -9,8 +9,8 @@ struct cairn_source;
 struct cairn_watcher {
 	/**
 	 * Called on the loading thread before each read, and every 50 ms while a pipe is silent, with the bytes of the
-	 * file read so far and its size (0 if unknown). The profile is consistent during the call. Setting *@stop ends
-	 * the input there.
+	 * file read so far and its size (0 if unknown). In a live load, the profile is consistent during the call.
+	 * Setting *@stop ends the input there.
 	 */
 	struct cairn_error *(*tick)(void *context, uint64_t done, uint64_t total, bool *stop);
 	void *context;

@@ -1,4 +1,4 @@
-/* From a call chain to a stack. This is the hot loop: every frame of every sample passes through it. */
+/* From a call chain to locations. This is the hot loop: every frame of every sample passes through it. */
 #include "ingest/state.h"
 
 /* How an address is to be read, which depends on the markers before it. */
@@ -33,12 +33,6 @@ static size_t length_without_end_marks(const void *chain, size_t length)
 	return length;
 }
 
-/* What the region's known locations call the entry's address. */
-static uint64_t named_address(const struct cairn_memo_entry *entry, const struct cairn_region *region)
-{
-	return entry->address - (entry->state & STATE_RETURN) - region->start + region->address;
-}
-
 /*
  * Going from the innermost address outwards, fill in the entries and their regions until the chain joins the previous
  * one: among the *@shared equal addresses, and in the same state. Lowers *@shared to that point.
@@ -63,34 +57,38 @@ static struct cairn_error *find_regions(struct cairn_sighting *sighting, const s
 		if (region && CAIRN_UNLIKELY(region->epoch != sighting->ingest->epoch))
 			CAIRN_TRY(cairn_region_ready(sighting, region, state & STATE_KERNEL));
 		// The lookups come in a second pass, so that their cache misses overlap.
+		bool is_return = state & STATE_RETURN;
 		if ((regions[depth - 1] = region))
-			cairn_known_prefetch(region->known, named_address(entry, region), state & STATE_RETURN);
+			cairn_known_prefetch(region->known, cairn_named_address(region, entry->address, is_return),
+					     is_return);
 		state |= STATE_RETURN;
 	}
 	*shared = depth;
 	return NULL;
 }
 
-static struct cairn_error *push_entry(struct cairn_sighting *sighting, const struct cairn_memo_entry *entry,
-				      const struct cairn_region *region, uint32_t *stack)
+static struct cairn_error *find_location(struct cairn_sighting *sighting, const struct cairn_memo_entry *entry,
+					 const struct cairn_region *region, uint32_t *location)
 {
-	bool is_return = entry->state & STATE_RETURN;
-	uint32_t location =
-		region ? cairn_known_find(region->known, named_address(entry, region), is_return) : CAIRN_NONE;
-	if (CAIRN_UNLIKELY(location == CAIRN_NONE))
-		CAIRN_TRY(cairn_locate(sighting, region, entry->address, is_return, entry->state & STATE_KERNEL,
-				       &location));
-	return cairn_stacks_push(&sighting->ingest->profile->stacks, stack, location);
+	bool is_return = entry->state & STATE_RETURN, in_kernel = entry->state & STATE_KERNEL;
+	*location = region ? cairn_known_location(region, entry->address, is_return) : CAIRN_NONE;
+	if (CAIRN_LIKELY(*location != CAIRN_NONE))
+		return NULL;
+	if (region && in_kernel && sighting->ingest->backlog.words)
+		return cairn_backlog_add(sighting->ingest, region, entry->address, is_return, location);
+	return cairn_locate(sighting, region, entry->address, is_return, in_kernel, location);
 }
 
 struct cairn_error *cairn_chain_to_stack(struct cairn_sighting *sighting, struct cairn_memo *memo,
-					 const struct cairn_raw_sample *sample, uint32_t root, uint32_t *stack)
+					 const struct cairn_raw_sample *sample, struct cairn_new_stack *stack)
 {
-	struct cairn_profile *profile = sighting->ingest->profile;
-	const struct cairn_space *user = &sighting->process->space, *kernel = &sighting->ingest->kernel_space;
+	struct cairn_ingest *ingest = sighting->ingest;
+	const struct cairn_space *user = &sighting->process->space, *kernel = &ingest->kernel_space;
 	bool late = sighting->time < user->changed || sighting->time < kernel->changed;
 	uint32_t changes = user->changes + kernel->changes;
-	bool reusable = !late && memo->segment == profile->segment && memo->changes == changes && memo->root == root;
+	bool reusable = !late && memo->segment == ingest->profile->segment && memo->changes == changes &&
+			memo->root == stack->root && memo->truncated == stack->truncated &&
+			cairn_stacker_remembers(ingest->stacker, memo->trail);
 
 	size_t length = length_without_end_marks(sample->chain, sample->chain_length);
 	size_t shared = 0, comparable = reusable ? CAIRN_MIN(length, memo->entries.count) : 0;
@@ -99,19 +97,25 @@ struct cairn_error *cairn_chain_to_stack(struct cairn_sighting *sighting, struct
 	struct cairn_memo_entry *entries = memo->entries.items;
 	while (shared < comparable && entries[shared].address == cairn_chain_at(sample->chain, length - 1 - shared))
 		shared++;
-	CAIRN_TRY(cairn_vec_reserve(&sighting->ingest->regions, length));
+	CAIRN_TRY(cairn_vec_reserve(&ingest->regions, length));
 	CAIRN_TRY(find_regions(sighting, sample, entries, length, &shared));
 
-	uint32_t node = shared ? entries[shared - 1].stack : root;
-	for (size_t depth = shared; depth < length; depth++) {
-		if (entries[depth].address < CAIRN_CHAIN_FIRST_MARKER)
-			CAIRN_TRY(push_entry(sighting, &entries[depth], sighting->ingest->regions.items[depth], &node));
-		entries[depth].stack = node;
+	uint32_t kept = shared ? entries[shared - 1].depth : 0, count = 0, *room = stack->room;
+	if (!shared && stack->root != CAIRN_NONE)
+		room[count++] = stack->root;
+	if (!shared && stack->truncated != CAIRN_NONE)
+		room[count++] = stack->truncated;
+	for (size_t at = shared; at < length; at++) {
+		if (entries[at].address < CAIRN_CHAIN_FIRST_MARKER)
+			CAIRN_TRY(find_location(sighting, &entries[at], ingest->regions.items[at], &room[count++]));
+		entries[at].depth = kept + count;
 	}
-	*stack = node;
+	stack->kept = kept;
+	stack->count = count;
 	memo->entries.count = late || sighting->unstable ? 0 : length;
-	memo->segment = profile->segment;
+	memo->segment = ingest->profile->segment;
 	memo->changes = changes;
-	memo->root = root;
+	memo->root = stack->root;
+	memo->truncated = stack->truncated;
 	return NULL;
 }

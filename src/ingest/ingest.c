@@ -8,6 +8,7 @@ struct cairn_error *cairn_ingest_new(struct cairn_profile *profile, const struct
 	CAIRN_TRY_ALLOC(ingest, 1);
 	ingest->profile = profile;
 	ingest->options = *options;
+	CAIRN_TRY(cairn_stacker_new(profile, options->in_background, &ingest->stacker));
 	*out = CAIRN_MOVE(ingest);
 	return NULL;
 }
@@ -16,6 +17,8 @@ void cairn_ingest_free(struct cairn_ingest *ingest)
 {
 	if (!ingest)
 		return;
+	cairn_backlog_clear(&ingest->backlog);
+	cairn_stacker_free(ingest->stacker);
 	CAIRN_VEC_EACH(process, &ingest->processes)
 		cairn_processes_free(*process);
 	cairn_vec_clear(&ingest->processes);
@@ -34,22 +37,18 @@ void cairn_ingest_free(struct cairn_ingest *ingest)
 
 struct cairn_error *cairn_ingest_linux_kernel(struct cairn_ingest *ingest, const struct cairn_kernel_request *request)
 {
+	CAIRN_TRY(cairn_backlog_settle(ingest));
 	cairn_kernel_free(CAIRN_MOVE(ingest->kernel));
 	CAIRN_TRY(cairn_profile_set_fact(ingest->profile, CAIRN_FACT_KERNEL_BASE, request->base_symbol));
 	return cairn_kernel_new(&ingest->options.search, request, &ingest->kernel);
 }
 
-struct cairn_error *cairn_ingest_prepare_kernel(struct cairn_ingest *ingest)
-{
-	return cairn_kernel_prepare(ingest->kernel,
-				    !ingest->options.no_inline || ingest->options.detail == CAIRN_DETAIL_ADDRESS);
-}
-
+/* The space that is about to change. */
 static struct cairn_error *space_at(struct cairn_ingest *ingest, int32_t pid, uint64_t time, struct cairn_space **space)
 {
 	*space = &ingest->kernel_space;
 	if (pid == CAIRN_KERNEL_PID)
-		return NULL;
+		return ingest->backlog.gaps.count ? cairn_backlog_settle(ingest) : NULL;
 	struct cairn_live_process *process;
 	CAIRN_TRY(cairn_process_at(ingest, pid, time, &process));
 	*space = &process->space;
@@ -96,6 +95,8 @@ struct cairn_error *cairn_ingest_jitdump(struct cairn_ingest *ingest, uint64_t t
 
 struct cairn_error *cairn_ingest_finish(struct cairn_ingest *ingest)
 {
+	CAIRN_TRY(cairn_backlog_settle(ingest));
+	CAIRN_TRY(cairn_stacker_finish(ingest->stacker));
 	bool out_of_order = ingest->out_of_order;
 	ingest->out_of_order = false;
 	return out_of_order ? cairn_profile_sort_samples(ingest->profile) : NULL;

@@ -4,7 +4,7 @@
  *
  * Give events in time order where that is possible (ingest/order.h does it). Everything here has a lifetime,
  * so a sample that comes late still meets the mappings of its own time. Time 0 means "before the recording".
- * The profile may be reset between any two calls.
+ * The profile may be reset between any two calls, unless work goes on in the background.
  */
 #pragma once
 
@@ -25,6 +25,7 @@ struct cairn_ingest_options {
 	bool no_inline;
 	struct cairn_search search; // copied; its strings must outlive the ingest
 	bool live; // the processes run on this machine right now
+	bool in_background; // use more threads; the profile is neither read nor reset before cairn_ingest_finish()
 	bool monotonic; // times are those of CLOCK_MONOTONIC
 	bool reports_process_exits; // so a process outlives all the threads that the source has named
 	/** Optional: the source's own name for a run-time address that no file names, or NULL. */
@@ -44,7 +45,7 @@ CAIRN_DEFINE_AUTO(cairn_ingest)
 CAIRN_MUST_USE struct cairn_error *cairn_ingest_linux_kernel(struct cairn_ingest *ingest,
 							     const struct cairn_kernel_request *request);
 
-/** Read the Linux kernel's symbols now, while the caller would only be waiting for its first samples. */
+/** Start on the Linux kernel's symbols now, ahead of its first sample. */
 CAIRN_MUST_USE struct cairn_error *cairn_ingest_prepare_kernel(struct cairn_ingest *ingest);
 
 /** Find or add an image. It is read when first sampled; a descriptor in @request is duplicated until then. */
@@ -129,5 +130,5 @@ CAIRN_MUST_USE struct cairn_error *cairn_ingest_sample(struct cairn_ingest *inge
 /** Replace the snapshot of @sample, if it has one, by the chain that it gives. That lasts until the next unwinding. */
 CAIRN_MUST_USE struct cairn_error *cairn_ingest_unwind(struct cairn_ingest *ingest, struct cairn_raw_sample *sample);
 
-/** Call at the end of the input: sorts the samples if some came late. */
+/** Call at the end of the input: completes the samples, and sorts them if some came late. */
 CAIRN_MUST_USE struct cairn_error *cairn_ingest_finish(struct cairn_ingest *ingest);

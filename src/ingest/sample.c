@@ -1,6 +1,9 @@
 /* Adding one sample: its thread, its unwound chain and its stack. */
 #include "ingest/state.h"
 
+/* Two above the chain, and one inside it. */
+#define MOST_MARKERS 3
+
 static void follow_reset(struct cairn_ingest *ingest)
 {
 	if (ingest->epoch == ingest->profile->epoch + 1)
@@ -87,35 +90,31 @@ struct cairn_error *cairn_ingest_unwind(struct cairn_ingest *ingest, struct cair
 }
 
 static struct cairn_error *make_stack(struct cairn_sighting *sighting, struct cairn_live_thread *thread,
-				      struct cairn_raw_sample sample, uint32_t *stack)
+				      struct cairn_raw_sample sample, struct cairn_new_stack *stack)
 {
 	struct cairn_ingest *ingest = sighting->ingest;
 	struct cairn_profile *profile = ingest->profile;
 	if (sample.snapshot)
 		CAIRN_TRY(unwind(sighting, &sample));
 
-	uint32_t root = CAIRN_ROOT, location;
-	if (sample.root) {
-		CAIRN_TRY(cairn_profile_marker(profile, sample.root, &location));
-		CAIRN_TRY(cairn_stacks_push(&profile->stacks, &root, location));
-	}
+	*stack = (struct cairn_new_stack){ .root = CAIRN_NONE, .truncated = CAIRN_NONE };
+	if (sample.root)
+		CAIRN_TRY(cairn_profile_marker(profile, sample.root, &stack->root));
 	if (sample.truncated) {
 		if (ingest->truncated == CAIRN_NONE)
 			CAIRN_TRY(cairn_profile_marker(profile, CAIRN_TRUNCATED, &ingest->truncated));
-		CAIRN_TRY(cairn_stacks_push(&profile->stacks, &root, ingest->truncated));
+		stack->truncated = ingest->truncated;
 	}
-	CAIRN_TRY(cairn_chain_to_stack(sighting, &thread->memo, &sample, root, stack));
-	if (sample.leaf) {
-		CAIRN_TRY(cairn_profile_marker(profile, sample.leaf, &location));
-		return cairn_stacks_push(&profile->stacks, stack, location);
-	}
-	if (*stack != root)
+	CAIRN_TRY(cairn_stacker_room(ingest->stacker, sample.chain_length + MOST_MARKERS, &stack->room));
+	CAIRN_TRY(cairn_chain_to_stack(sighting, &thread->memo, &sample, stack));
+	if (sample.leaf)
+		return cairn_profile_marker(profile, sample.leaf, &stack->room[stack->count++]);
+	if (stack->kept + stack->count > (size_t)sample.truncated + (sample.root != NULL))
 		return NULL;
 	// A sample without any address still counts.
 	struct cairn_location unknown = { .image = CAIRN_NONE };
 	CAIRN_TRY(cairn_profile_unnamed_frame(profile, CAIRN_NONE, &unknown.frame));
-	CAIRN_TRY(cairn_table_intern(&profile->locations, &unknown, &location));
-	return cairn_stacks_push(&profile->stacks, stack, location);
+	return cairn_table_intern(&profile->locations, &unknown, &stack->room[stack->count++]);
 }
 
 struct cairn_error *cairn_ingest_sample(struct cairn_ingest *ingest, const struct cairn_raw_sample *sample)
@@ -138,6 +137,8 @@ struct cairn_error *cairn_ingest_sample(struct cairn_ingest *ingest, const struc
 		.cpu = sample->cpu,
 		.event = sample->event,
 	};
-	CAIRN_TRY(make_stack(&sighting, thread, *sample, &row.stack));
-	return cairn_profile_add_sample(ingest->profile, &row);
+	struct cairn_new_stack stack;
+	CAIRN_TRY(make_stack(&sighting, thread, *sample, &stack));
+	CAIRN_TRY(cairn_stacker_add(ingest->stacker, &thread->memo.trail, stack.kept, stack.count, &row));
+	return CAIRN_UNLIKELY(ingest->backlog.words != NULL) ? cairn_backlog_limit(ingest) : NULL;
 }

@@ -1,9 +1,12 @@
 /* What the files of ingest/ share. Every profile id kept here is paired with the epoch in which it holds. */
 #pragma once
 
+#include <pthread.h>
+
 #include "ingest/ingest.h"
 #include "ingest/known.h"
 #include "ingest/space.h"
+#include "ingest/stacker.h"
 #include "symbols/jit.h"
 
 struct cairn_ingest_image {
@@ -19,17 +22,18 @@ struct cairn_ingest_image {
 	struct cairn_known by_address, by_offset;
 };
 
-/** A position in a thread's previous chain, with the stack that it led to. */
+/** A position in a thread's previous chain. */
 struct cairn_memo_entry {
 	uint64_t address;
-	uint32_t stack;
+	uint32_t depth; // how many locations the stack had by here
 	uint32_t state; // how the address was to be read; see chain.c
 };
 
 /** A thread's previous chain, outermost first. The next one usually begins the same way. */
 struct cairn_memo {
 	CAIRN_VEC(struct cairn_memo_entry) entries;
-	uint32_t segment, changes, root; // what must be unchanged for the entries to hold
+	struct cairn_trail trail;
+	uint32_t segment, changes, root, truncated; // what must be unchanged for the entries to hold
 };
 
 struct cairn_live_thread {
@@ -55,10 +59,26 @@ struct cairn_live_process {
 	uint32_t epoch, row;
 };
 
+/** A kernel frame that has no location yet. */
+struct cairn_gap {
+	const struct cairn_region *region;
+	uint64_t runtime;
+	uint32_t word; // where its location goes
+	bool is_return;
+};
+
+struct cairn_backlog {
+	cairn_ids *words; // those that the stacker holds back; NULL unless `reader` has the kernel
+	pthread_t reader;
+	CAIRN_VEC(struct cairn_gap) gaps;
+};
+
 struct cairn_ingest {
 	struct cairn_profile *profile;
 	struct cairn_ingest_options options;
 	uint32_t epoch; // the profile's plus one, so that 0 is never current
+	struct cairn_stacker *stacker;
+	struct cairn_backlog backlog;
 
 	struct cairn_strings image_keys; // a key's id is the index in `images`
 	CAIRN_VEC(struct cairn_ingest_image *) images;
@@ -118,12 +138,43 @@ CAIRN_MUST_USE struct cairn_error *cairn_region_ready(struct cairn_sighting *sig
 CAIRN_MUST_USE struct cairn_error *cairn_locate(struct cairn_sighting *sighting, const struct cairn_region *region,
 						uint64_t runtime, bool is_return, bool in_kernel, uint32_t *location);
 
+/** What the known locations of a region that is ready call a run-time address. */
+static inline uint64_t cairn_named_address(const struct cairn_region *region, uint64_t runtime, bool is_return)
+{
+	return runtime - is_return - region->start + region->address;
+}
+
+/** Its location, or CAIRN_NONE. */
+static inline uint32_t cairn_known_location(const struct cairn_region *region, uint64_t runtime, bool is_return)
+{
+	return cairn_known_find(region->known, cairn_named_address(region, runtime, is_return), is_return);
+}
+
+/* backlog.c. The first two are only for while it has `words`. */
+
+/** Fill in *@location, which lies in the stacker's room, once the kernel has its symbols. */
+CAIRN_MUST_USE struct cairn_error *cairn_backlog_add(struct cairn_ingest *ingest, const struct cairn_region *region,
+						     uint64_t runtime, bool is_return, const uint32_t *location);
+/** Settle it if it is long. */
+CAIRN_MUST_USE struct cairn_error *cairn_backlog_limit(struct cairn_ingest *ingest);
+/** Wait for the symbols and fill the gaps. The kernel, and the regions of the gaps, must not change before that. */
+CAIRN_MUST_USE struct cairn_error *cairn_backlog_settle(struct cairn_ingest *ingest);
+void cairn_backlog_clear(struct cairn_backlog *backlog);
+
 /* chain.c */
 
-/** The stack of a chain (see unwind/chain.h) under @root. */
+/** A stack in the terms of the stacker. */
+struct cairn_new_stack {
+	uint32_t root, truncated; // the locations of markers above the chain, or CAIRN_NONE
+	uint32_t kept;
+	uint32_t *room; // has space for the markers and the chain
+	size_t count;
+};
+
+/** Follow the chain of @sample (see unwind/chain.h), and set `kept` and `count`. */
 CAIRN_MUST_USE struct cairn_error *cairn_chain_to_stack(struct cairn_sighting *sighting, struct cairn_memo *memo,
-							const struct cairn_raw_sample *sample, uint32_t root,
-							uint32_t *stack);
+							const struct cairn_raw_sample *sample,
+							struct cairn_new_stack *stack);
 
 static inline uint64_t cairn_chain_at(const void *chain, size_t index)
 {

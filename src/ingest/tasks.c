@@ -217,7 +217,8 @@ static void forget_threads(struct cairn_live_process *process, uint64_t time)
 
 void cairn_ingest_forget(struct cairn_ingest *ingest, uint64_t time)
 {
-	cairn_space_forget(&ingest->kernel_space, time);
+	if (!ingest->backlog.gaps.count)
+		cairn_space_forget(&ingest->kernel_space, time);
 	for (size_t i = ingest->processes.count; i--;) {
 		struct cairn_live_process **newest = &ingest->processes.items[i], **link = newest;
 		int32_t pid = (*newest)->pid;

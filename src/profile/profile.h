@@ -38,6 +38,8 @@ struct cairn_fact {
 	uint32_t key, value; // strings
 };
 
+typedef CAIRN_VEC(struct cairn_sample) cairn_samples;
+
 struct cairn_profile {
 	struct cairn_strings strings;
 	CAIRN_TABLE(struct cairn_image) images;
@@ -54,7 +56,7 @@ struct cairn_profile {
 
 	/* The segment: what a live source writes out and resets to bound its memory. */
 	struct cairn_stacks stacks; // keys are locations
-	CAIRN_VEC(struct cairn_sample) samples; // in time order within each thread
+	cairn_samples samples; // in time order within each thread
 
 	uint64_t counters[CAIRN_COUNTER_COUNT];
 	CAIRN_TABLE(struct cairn_fact) facts; // by key
@@ -138,15 +140,22 @@ uint32_t cairn_profile_main_event(const struct cairn_profile *profile);
 
 CAIRN_MUST_USE struct cairn_error *cairn_profile_overflow(void);
 
-/** Append a sample. Fails when the weights or counts of the profile no longer add up in 63 bits. */
-static inline CAIRN_MUST_USE struct cairn_error *cairn_profile_add_sample(struct cairn_profile *profile,
-									  const struct cairn_sample *sample)
+/** Count a sample that is about to be appended. Fails when the weights or counts no longer add up in 63 bits. */
+static inline CAIRN_MUST_USE struct cairn_error *cairn_profile_admit(struct cairn_profile *profile,
+								     const struct cairn_sample *sample)
 {
 	uint64_t magnitude = cairn_magnitude(sample->weight);
 	if (magnitude > INT64_MAX - profile->total_magnitude || sample->count > INT64_MAX - profile->total_count)
 		return cairn_profile_overflow();
 	profile->total_magnitude += magnitude;
 	profile->total_count += sample->count;
+	return NULL;
+}
+
+static inline CAIRN_MUST_USE struct cairn_error *cairn_profile_add_sample(struct cairn_profile *profile,
+									  const struct cairn_sample *sample)
+{
+	CAIRN_TRY(cairn_profile_admit(profile, sample));
 	return cairn_vec_push(&profile->samples, *sample);
 }
 

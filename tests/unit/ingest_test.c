@@ -11,14 +11,19 @@ struct rig {
 	struct cairn_ingest *ingest;
 };
 
-static struct rig new_rig(enum cairn_detail detail)
+static struct rig rig_with(const struct cairn_ingest_options *options)
 {
 	struct rig rig;
 	uint16_t event;
 	assert_ok(cairn_profile_new(&rig.profile));
 	assert_ok(cairn_profile_event(rig.profile, "ticks", "count", 0, &event));
-	assert_ok(cairn_ingest_new(rig.profile, &(struct cairn_ingest_options){ .detail = detail }, &rig.ingest));
+	assert_ok(cairn_ingest_new(rig.profile, options, &rig.ingest));
 	return rig;
+}
+
+static struct rig new_rig(enum cairn_detail detail)
+{
+	return rig_with(&(struct cairn_ingest_options){ .detail = detail });
 }
 
 static void rig_clear(struct rig *rig)
@@ -159,6 +164,57 @@ TEST(caches_never_change_what_a_naive_history_gives)
 	}
 }
 
+/* One of 3,000 threads in up to 30 user frames, and every third sample in a kernel frame too. */
+static size_t busy_chain(uint64_t number, uint64_t chain[33], struct cairn_text *expected)
+{
+	uint64_t seed = number, pattern = test_random(&seed) % 4096;
+	size_t depth = 1 + test_random(&seed) % 30, length = 0;
+	cairn_text_truncate(expected, 0);
+	cairn_text_printf(expected, "/ ");
+	for (size_t level = 0; level < depth; level++)
+		cairn_text_printf(expected, "%s[%c]", level ? ";" : "", pattern >> level / 3 & 1 ? 'b' : 'a');
+	if (number % 3 == 0) {
+		chain[length++] = CAIRN_CHAIN_KERNEL;
+		chain[length++] = number % 2 ? 0x1010 : 0x1110;
+		cairn_text_printf(expected, number % 2 ? ";odd" : ";even");
+	}
+	chain[length++] = CAIRN_CHAIN_USER;
+	while (depth--)
+		chain[length++] = pattern >> depth / 3 & 1 ? 250 : 150;
+	return length;
+}
+
+TEST(work_in_the_background_gives_every_sample_its_own_stack)
+{
+	static const char kallsyms[] = "1000 T odd\n1100 T even\n1200 T _etext\n";
+	// The first ends while the kernel's symbols are awaited, and the second goes round the batches many times.
+	static const uint64_t sizes[] = { 100, 200000 };
+	CAIRN_SCOPED(cairn_text) expected = { 0 }, got = { 0 };
+	uint64_t chain[33];
+	for (size_t i = 0; i < CAIRN_COUNT(sizes); i++) {
+		CAIRN_SCOPED(rig) rig = rig_with(&(struct cairn_ingest_options){ .in_background = true });
+		struct cairn_kernel_request kernel = { .kallsyms = kallsyms, .kallsyms_size = strlen(kallsyms) };
+		struct cairn_binary_request image = { .path = "[kernel]", .kind = CAIRN_IMAGE_KERNEL };
+		struct cairn_map_event event = { .pid = CAIRN_KERNEL_PID, .start = 0x1000, .end = 0x2000 };
+		assert_ok(cairn_ingest_linux_kernel(rig.ingest, &kernel));
+		assert_ok(cairn_ingest_prepare_kernel(rig.ingest));
+		assert_ok(cairn_ingest_image(rig.ingest, &image, &event.image));
+		assert_ok(cairn_ingest_map(rig.ingest, &event));
+		map(&rig, 0, 1, 100, 200, 'a');
+		map(&rig, 0, 1, 200, 300, 'b');
+		for (uint64_t number = 0; number < sizes[i]; number++) {
+			struct cairn_task task = { 1, (int32_t)(2 + (number % 2 ? number / 8 % 3000 : 0)) };
+			sample_chain(&rig, 1 + number, task, chain, busy_chain(number, chain, &expected));
+		}
+		assert_ok(cairn_ingest_finish(rig.ingest));
+		assert_int_equal(rig.profile->samples.count, sizes[i]);
+		for (uint64_t number = 0; number < sizes[i]; number++) {
+			busy_chain(number, chain, &expected);
+			assert_string_equal(sample_text(rig.profile, number, &got), cairn_text_get(&expected));
+		}
+	}
+}
+
 TEST(forgetting_drops_only_what_has_ended)
 {
 	CAIRN_SCOPED(rig) rig = new_rig(CAIRN_DETAIL_FUNCTION);
@@ -240,6 +296,7 @@ int main(void)
 		cmocka_unit_test(forks_execs_and_reused_pids_hold_for_late_samples_too),
 		cmocka_unit_test(a_return_address_belongs_to_the_byte_before_it),
 		cmocka_unit_test(caches_never_change_what_a_naive_history_gives),
+		cmocka_unit_test(work_in_the_background_gives_every_sample_its_own_stack),
 		cmocka_unit_test(forgetting_drops_only_what_has_ended),
 		cmocka_unit_test(the_queue_releases_by_time_and_then_by_arrival),
 	};

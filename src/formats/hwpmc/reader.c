@@ -217,6 +217,7 @@ static struct cairn_error *start(struct reader *reader, const struct cairn_impor
 		.detail = import->options->detail,
 		.no_inline = import->options->no_inline,
 		.search = import->options->search,
+		.in_background = !import->options->live,
 		.reports_process_exits = true,
 	};
 	cairn_freebsd_search(&options.search);
@@ -250,6 +251,7 @@ static struct cairn_error *note_count(struct cairn_profile *profile, const char 
 static struct cairn_error *finish(struct reader *reader)
 {
 	struct cairn_profile *profile = reader->state.profile;
+	CAIRN_TRY(cairn_ingest_finish(reader->state.ingest));
 	CAIRN_TRY(note_count(profile, CAIRN_HWPMC_FACT_EXECS_FOUND, reader->state.execs_found));
 	CAIRN_TRY(note_count(profile, CAIRN_HWPMC_FACT_EXECS_MISSING, reader->state.execs_missing));
 	if (reader->unknown_records)
@@ -264,8 +266,7 @@ static struct cairn_error *finish(struct reader *reader)
 	if (reader->log.width_is_guess && profile->samples.count)
 		CAIRN_TRY(cairn_profile_warn(profile, "the log starts with no mapping, so its addresses are taken to "
 						      "have 64 bits: use the log from its start"));
-	CAIRN_TRY(cairn_hwpmc_check_event_names(&reader->state));
-	return cairn_ingest_finish(reader->state.ingest);
+	return cairn_hwpmc_check_event_names(&reader->state);
 }
 
 static struct cairn_error *read_hwpmc(const struct cairn_import *import)

@@ -50,7 +50,10 @@ static struct cairn_error *read_perf(const struct cairn_import *import)
 	const struct cairn_load_options *options = import->options;
 	CAIRN_SCOPED(cairn_perf_decoder) decoder = {
 		.profile = import->profile,
-		.options = { .detail = options->detail, .no_inline = options->no_inline, .search = options->search },
+		.options = { .detail = options->detail,
+			     .no_inline = options->no_inline,
+			     .search = options->search,
+			     .in_background = !options->live },
 		.recorded_unix_ns = cairn_source_modified(import->source),
 	};
 	CAIRN_TRY((is_pipe ? read_pipe : cairn_perf_read_file)(import, &decoder, header.big_endian));

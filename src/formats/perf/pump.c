@@ -1,6 +1,6 @@
 #include "formats/perf/pump.h"
 
-#include <pthread.h>
+#include "base/relay.h"
 
 #define BATCHES 3
 #define PREFETCH_DISTANCE 4
@@ -40,68 +40,42 @@ struct cairn_error *cairn_perf_pump(struct cairn_perf_stream *stream, struct cai
 	return NULL;
 }
 
-/* A ring of batches between the two threads. */
-struct relay {
+/* What the two threads share. */
+struct reading {
 	struct cairn_perf_stream *stream;
+	struct cairn_relay relay;
 	struct cairn_perf_batch batches[BATCHES];
-	pthread_mutex_t lock;
-	pthread_cond_t changed;
-	size_t filled, applied; // how many batches, ever
-	bool stopped; // by either side
-	struct cairn_error *read_error;
+	struct cairn_error *error;
 };
-
-/* Add one to *@counter, or stop if it is NULL. */
-static void announce(struct relay *relay, size_t *counter)
-{
-	pthread_mutex_lock(&relay->lock);
-	if (counter)
-		++*counter;
-	else
-		relay->stopped = true;
-	pthread_cond_broadcast(&relay->changed);
-	pthread_mutex_unlock(&relay->lock);
-}
-
-/* Wait for a batch to fill, or one to apply. NULL once there will be none. */
-static struct cairn_perf_batch *await_batch(struct relay *relay, bool to_fill)
-{
-	pthread_mutex_lock(&relay->lock);
-	while (!relay->stopped && relay->filled - relay->applied == (to_fill ? BATCHES : 0))
-		pthread_cond_wait(&relay->changed, &relay->lock);
-	bool available = to_fill ? !relay->stopped : relay->filled > relay->applied;
-	size_t index = to_fill ? relay->filled : relay->applied;
-	pthread_mutex_unlock(&relay->lock);
-	return available ? &relay->batches[index % BATCHES] : NULL;
-}
 
 static void *read_ahead(void *context)
 {
-	struct relay *relay = context;
-	for (struct cairn_perf_batch *batch; (batch = await_batch(relay, true));) {
+	struct reading *reading = context;
+	bool is_last = false;
+	for (size_t slot; !is_last && cairn_relay_take(&reading->relay, CAIRN_RELAY_FILL, &slot);) {
+		struct cairn_perf_batch *batch = &reading->batches[slot];
 		do
-			relay->read_error = cairn_perf_stream_next(relay->stream, batch);
-		while (!relay->read_error && !batch->records.count && !batch->is_last);
-		if (relay->read_error)
+			reading->error = cairn_perf_stream_next(reading->stream, batch);
+		while (!reading->error && !batch->records.count && !batch->is_last);
+		if (reading->error)
 			break;
-		bool is_last = batch->is_last;
-		announce(relay, &relay->filled);
-		if (is_last)
-			break;
+		is_last = batch->is_last;
+		cairn_relay_pass(&reading->relay, CAIRN_RELAY_FILL);
 	}
-	announce(relay, NULL);
+	cairn_relay_stop(&reading->relay);
 	return NULL;
 }
 
-static struct cairn_error *apply_relayed(struct relay *relay, struct cairn_perf_decoder *decoder, bool big_endian,
+static struct cairn_error *apply_relayed(struct reading *reading, struct cairn_perf_decoder *decoder, bool big_endian,
 					 const struct cairn_watcher *watcher, uint64_t total_bytes)
 {
 	bool stop = false;
-	for (struct cairn_perf_batch *batch; !stop && (batch = await_batch(relay, false));) {
+	for (size_t slot; !stop && cairn_relay_take(&reading->relay, CAIRN_RELAY_EMPTY, &slot);) {
+		const struct cairn_perf_batch *batch = &reading->batches[slot];
 		CAIRN_TRY(apply_batch(decoder, batch, big_endian));
 		if (watcher->tick)
 			CAIRN_TRY(watcher->tick(watcher->context, batch->bytes_read, total_bytes, &stop));
-		announce(relay, &relay->applied);
+		cairn_relay_pass(&reading->relay, CAIRN_RELAY_EMPTY);
 	}
 	return NULL;
 }
@@ -109,19 +83,17 @@ static struct cairn_error *apply_relayed(struct relay *relay, struct cairn_perf_
 struct cairn_error *cairn_perf_pump_ahead(struct cairn_perf_stream *stream, struct cairn_perf_decoder *decoder,
 					  bool big_endian, const struct cairn_watcher *watcher, uint64_t total_bytes)
 {
-	struct relay relay = { .stream = stream,
-			       .lock = PTHREAD_MUTEX_INITIALIZER,
-			       .changed = PTHREAD_COND_INITIALIZER };
+	struct reading reading = { .stream = stream, .relay = CAIRN_RELAY(BATCHES) };
 	pthread_t reader;
-	if (pthread_create(&reader, NULL, read_ahead, &relay) != 0)
+	if (pthread_create(&reader, NULL, read_ahead, &reading) != 0)
 		return cairn_perf_pump(stream, decoder, big_endian, false);
-	struct cairn_error *err = apply_relayed(&relay, decoder, big_endian, watcher, total_bytes);
-	announce(&relay, NULL);
+	struct cairn_error *err = apply_relayed(&reading, decoder, big_endian, watcher, total_bytes);
+	cairn_relay_stop(&reading.relay);
 	pthread_join(reader, NULL);
 	for (size_t i = 0; i < BATCHES; i++)
-		cairn_perf_batch_clear(&relay.batches[i]);
+		cairn_perf_batch_clear(&reading.batches[i]);
 	// An error in applying is at an earlier record than one in reading, whatever the threads' speeds.
 	if (err)
-		cairn_error_free(relay.read_error);
-	return err ? err : relay.read_error;
+		cairn_error_free(reading.error);
+	return err ? err : reading.error;
 }
