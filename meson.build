@@ -81,7 +81,7 @@ if get_option('pmcstat').disable_auto_if(host_machine.system() == 'freebsd').all
   install_symlink('pmcstat.1', pointing_to: 'cairn-pmcstat.1', install_dir: get_option('mandir') / 'man1')
 endif
 docdir = get_option('datadir') / 'doc/cairn'
-install_data('LICENSE', 'NOTICES.md', import('fs').exists('README.md') ? 'README.md' : [], install_dir: docdir)
+install_data('LICENSE', 'NOTICES.md', 'README.md', install_dir: docdir)
 install_subdir('docs', install_dir: docdir)
 install_subdir('examples', install_dir: docdir)
 

@@ -16,6 +16,8 @@ heading() { printf '\n== %s\n' "$*"; }
 
 calc() { awk "BEGIN { printf \"%.${2:-3}f\", $1 }"; }
 
+samples() { cairn info --no-inline --json "$1" 2>/dev/null | jq '.events[0].samples'; }
+
 # timed LABEL COMMAND...: print and set SECONDS_TAKEN (median wall time) and PEAK_MB (highest RssAnon).
 # Arguments that are files are read first, because the page cache may have dropped them.
 timed() {

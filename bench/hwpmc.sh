@@ -35,3 +35,4 @@ target "samples a second" "$(calc "$LARGE / $SECONDS_TAKEN / 1e6" 1)" 'at least'
 target "time for ten times the log" "$(calc "$SECONDS_TAKEN / $small" 1)" 'at most' 12 x
 timed "the same without the kernel's file" cairn report "$DATA/hot-$LARGE.pmclog"
 timed "the same with no hot paths" cairn report --sysroot "$root" "$DATA/flat-$LARGE.pmclog"
+target "samples a second, with no hot paths" "$(calc "$LARGE / $SECONDS_TAKEN / 1e6" 1)" 'at least' 2 M

@@ -3,7 +3,7 @@
 source bench/common.sh
 
 describe() {
-	heading "$1: $(du -m "$file" | cut -f1) MB, $(cairn info --json "$file" 2>/dev/null | jq '.events[0].samples') samples"
+	heading "$1: $(du -m "$file" | cut -f1) MB, $(samples "$file") samples"
 }
 
 file=$(recording deep)
