@@ -10,7 +10,7 @@ setup() {
 }
 
 teardown() {
-	[ ! -S "$BATS_TEST_TMPDIR/tmux" ] || tmux -S "$BATS_TEST_TMPDIR/tmux" kill-server 2>/dev/null || true
+	end_tmux "$BATS_TEST_TMPDIR/tmux"
 }
 
 # start_terminal COLUMNS COMMAND

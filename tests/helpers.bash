@@ -36,6 +36,16 @@ assert_between() {
 		fail "'$1' is not between $2 and $3"
 }
 
+# end_tmux SOCKET: end that server and what runs in it. A hang-up alone can leave LeakSanitizer spinning at exit.
+end_tmux() {
+	[ -S "$1" ] || return 0
+	local pane
+	for pane in $(tmux -S "$1" list-panes -a -F '#{pane_pid}' 2>/dev/null); do
+		pgrep -s "$pane" | xargs -r kill -KILL 2>/dev/null || true
+	done
+	tmux -S "$1" kill-server 2>/dev/null || true
+}
+
 need_corpus() {
 	[ -d "${CAIRN_CORPUS:-}" ] || skip "set CAIRN_CORPUS to a folder of real profiles with an expected.tsv"
 }

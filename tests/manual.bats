@@ -18,7 +18,7 @@ setup() {
 }
 
 teardown() {
-	[ ! -S "$BATS_TEST_TMPDIR/.tmux" ] || terminal kill-server 2>/dev/null || true
+	end_tmux "$BATS_TEST_TMPDIR/.tmux"
 }
 
 terminal() {

@@ -20,7 +20,7 @@ setup() {
 
 teardown() {
 	touch first second third
-	term kill-server 2>/dev/null || true
+	end_tmux "$BATS_TEST_TMPDIR/tmux"
 }
 
 # samples COUNT PID TID COUNTER CPU LEAF CALLER: lines for hwpmc_log.

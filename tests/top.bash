@@ -7,7 +7,7 @@ term() {
 }
 
 teardown() {
-	term kill-server 2>/dev/null || true
+	end_tmux "$BATS_TEST_TMPDIR/tmux"
 }
 
 # open_shell [COLUMNS ROWS]

@@ -260,11 +260,13 @@ setup() {
 	assert_equal "$(cat other)" precious
 }
 
-@test "the terminal is given back on q, Ctrl-C, SIGTERM and Ctrl-Z" {
+@test "the terminal is given back on q, Ctrl-C, SIGTERM, a crash and Ctrl-Z" {
 	open_shell
 	# A shell that edits lines would repair the modes by itself.
-	type_line 'stty -g >before; ended() { echo "ended $1"; stty -g | cmp - before && echo "modes kept"; }'
-	for way in q:0 C-c:130 TERM:143 HUP:129; do
+	type_line 'ulimit -c 0; stty -g >before; ended() { echo "ended $1"; stty -g | cmp - before && echo "modes kept"; }'
+	local ways=(q:0 C-c:130 TERM:143 HUP:129 ABRT:134)
+	[ -n "${CAIRN_SANITIZED:-}" ] || ways+=(SEGV:139)
+	for way in "${ways[@]}"; do
 		type_line "clear; sh -c 'trap : INT; cairn top demo.folded; s=\$?; stty -g >after; exit \$s'; ended \$?"
 		shows '1 Top'
 		eventually has_modes '1 0 1'

@@ -1,7 +1,5 @@
-#include <locale.h>
-
 #include "cli/command.h"
-#include "cli/faults.h"
+#include "cli/program.h"
 #include "cli/terminal.h"
 
 static struct cairn_error *dispatch(int argc, char **argv, int *status)
@@ -28,18 +26,7 @@ static struct cairn_error *dispatch(int argc, char **argv, int *status)
 	return NULL;
 }
 
-/*
- * SIGPIPE keeps its disposition, which a recorded command must inherit: `cairn report | head` ends quietly like any
- * filter, and where the signal is ignored, a closed pipe is a failed write.
- */
 int main(int argc, char **argv)
 {
-	setlocale(LC_CTYPE, ""); // numbers are written the same everywhere
-	cli_explain_faults();
-	int status = 0;
-	CAIRN_AUTO(cairn_error) err = dispatch(argc, argv, &status);
-	if (!err)
-		return status;
-	cli_print_error(err);
-	return err->kind;
+	return cli_main(argc, argv, dispatch);
 }

@@ -1,7 +1,5 @@
 /* cairn-fleet: push and pull, apart from `cairn` so that nothing else pays for loading libcurl. */
-#include <locale.h>
-
-#include "cli/terminal.h"
+#include "cli/program.h"
 #include "fleet/commands.h"
 
 static struct cairn_error *dispatch(int argc, char **argv, int *status)
@@ -17,11 +15,5 @@ static struct cairn_error *dispatch(int argc, char **argv, int *status)
 
 int main(int argc, char **argv)
 {
-	setlocale(LC_CTYPE, "");
-	int status = 0;
-	CAIRN_AUTO(cairn_error) err = dispatch(argc, argv, &status);
-	if (!err)
-		return status;
-	cli_print_error(err);
-	return err->kind;
+	return cli_main(argc, argv, dispatch);
 }

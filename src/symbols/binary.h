@@ -18,8 +18,9 @@ struct cairn_binary_request {
 	enum cairn_image_kind kind;
 	bool has_fd;
 	int fd; // borrowed: the very file, opened while it was mapped
+	uint64_t device; // in any encoding: it only tells files of one path apart
 	/* Without a build id these tell whether the file was replaced. */
-	uint64_t device, inode, inode_generation;
+	uint64_t inode, inode_generation;
 	int64_t recorded_unix_ns; // no sample is later than this
 	const char *kernel_release; // tells whether this machine's vDSO is the recorded one
 };

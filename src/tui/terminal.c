@@ -64,7 +64,7 @@ void tui_catch_signals(void)
 {
 	static const int awaited[] = { SIGINT,  SIGTERM, SIGHUP,  SIGQUIT, SIGPIPE, SIGXFSZ, SIGXCPU,
 				       SIGUSR1, SIGUSR2, SIGALRM, SIGTSTP, SIGCONT, SIGWINCH };
-	static const int fatal[] = { SIGSEGV, SIGBUS, SIGABRT, SIGFPE, SIGILL };
+	static const int fatal[] = { SIGABRT, SIGFPE, SIGILL }; // SIGSEGV and SIGBUS are seen to in cli/program.c
 	sigset_t blocked;
 	sigemptyset(&blocked);
 	for (size_t i = 0; i < CAIRN_COUNT(awaited); i++) {

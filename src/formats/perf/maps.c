@@ -1,6 +1,5 @@
 /* Mapping records, and the build ids of the files that they name. */
 #include <stdio.h>
-#include <sys/sysmacros.h>
 
 #include "formats/perf/decoder.h"
 #include "symbols/jit.h"
@@ -130,8 +129,7 @@ static bool read_identity(const struct cairn_perf_record *record, struct cairn_c
 		if (field)
 			*build_id = to_hex(field + 4, field[0]);
 	} else {
-		uint32_t major_number = cairn_cursor_u32(cur), minor_number = cairn_cursor_u32(cur);
-		request->device = makedev(major_number, minor_number);
+		request->device = cairn_cursor_u64(cur);
 		request->inode = cairn_cursor_u64(cur);
 		request->inode_generation = cairn_cursor_u64(cur);
 	}

@@ -1,8 +1,9 @@
-#include "cli/faults.h"
+#include "cli/program.h"
 
 #include <curses.h>
 #include <inttypes.h>
 #include <limits.h>
+#include <locale.h>
 #include <signal.h>
 
 #include "base/file.h"
@@ -52,8 +53,8 @@ static void on_fault(int number, siginfo_t *info, void *context __attribute__((u
 {
 	bool shrunk = number == SIGBUS && info->si_code == BUS_ADRERR;
 	bool starved = number == SIGSEGV && info->si_code == SEGV_MAPERR && errno == ENOMEM;
-	if ((shrunk || starved) && stdscr)
-		endwin();
+	if (stdscr && !isendwin())
+		endwin(); // not safe in a handler, but nothing is left to lose
 	if (shrunk)
 		report_shrunk_file((uintptr_t)info->si_addr);
 	if (starved)
@@ -63,9 +64,21 @@ static void on_fault(int number, siginfo_t *info, void *context __attribute__((u
 		raise(number);
 }
 
-void cli_explain_faults(void)
+/*
+ * SIGPIPE keeps its disposition, which a recorded command must inherit: `cairn report | head` ends quietly like any
+ * filter, and where the signal is ignored, a closed pipe is a failed write.
+ */
+int cli_main(int argc, char **argv, struct cairn_error *(*dispatch)(int argc, char **argv, int *status))
 {
+	setlocale(LC_CTYPE, ""); // numbers are written the same everywhere
 	struct sigaction action = { .sa_sigaction = on_fault, .sa_flags = SA_SIGINFO };
 	sigaction(SIGBUS, &action, &earlier_bus);
 	sigaction(SIGSEGV, &action, &earlier_segv);
+
+	int status = 0;
+	CAIRN_AUTO(cairn_error) err = dispatch(argc, argv, &status);
+	if (!err)
+		return status;
+	cli_print_error(err);
+	return err->kind;
 }
