@@ -18,7 +18,7 @@ static const char preamble[] =
 	"\t\tcontains -- $option $argv; and set -e words[1]\n"
 	"\tend\n"
 	"\tset -l line (string escape -- $words) (commandline -ct)\n"
-	"\tcomplete --do-complete \"$line\"\n"
+	"\tcomplete --do-complete=\"$line\"\n"
 	"end\n\n"
 	"complete -c cairn -l help -d 'options and examples'\n"
 	"complete -c cairn -n '__cairn_in \"\"' -l version -d 'print the version'\n";

@@ -18,12 +18,9 @@ setup_file() {
 	cd "$BATS_FILE_TMPDIR" || return
 	record dwarf -fomit-frame-pointer perf_record --call-graph dwarf,16384
 	record chain -fno-omit-frame-pointer perf_record -g
-	export UNWOUND=dwarf
-	if cairn record --help >/dev/null 2>&1; then
-		record own -fomit-frame-pointer cairn record -q
-		record own-pointers -fno-omit-frame-pointer cairn record -q
-		UNWOUND="dwarf own own-pointers"
-	fi
+	record own -fomit-frame-pointer cairn record -q
+	record own-pointers -fno-omit-frame-pointer cairn record -q
+	export UNWOUND="dwarf own own-pointers"
 }
 
 teardown_file() {
@@ -35,9 +32,11 @@ setup() {
 }
 
 # check_in NAME PICK EXPECTED: some stacks match the pattern PICK, and all of those match EXPECTED.
+# The kernel copies no stack while its page is absent, so a lone sample that is marked truncated is let pass.
 check_in() {
 	local stacks others
-	stacks=$(sed 's/ [0-9]*$//' "$1.folded" | grep -E "$2") || fail "$1 has no stack like $2" || return
+	stacks=$(sed '/^\[truncated\];.* 1$/d; s/ [0-9]*$//' "$1.folded" | grep -E "$2") ||
+		fail "$1 has no stack like $2" || return
 	others=$(grep -vE "$3" <<<"$stacks") || return 0
 	fail "$(printf '%s: expected %s, got:\n%s' "$1" "$3" "$others")"
 }
@@ -100,7 +99,6 @@ check() {
 }
 
 @test "frame pointers go on past the copy" {
-	[ -f own-pointers ] || skip "this cairn cannot record"
 	check_in own-pointers 'large_frame;.*burn$' ';main;large_frame;spin;burn$'
 	check_in own 'large_frame;.*burn$' '^\[truncated\];large_frame;spin;burn$'
 }

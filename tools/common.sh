@@ -38,8 +38,8 @@ need_debian() {
 	fi
 	local missing
 	mapfile -t missing < <(comm -23 \
-		<(awk -v groups=" $* " 'index(groups, " " $1 " ") { for (i = 2; i <= NF; i++) print $i }' \
-			tools/packages.txt | sort -u) \
+		<(awk -v uses=" $* " '!/^#/ && uses ~ " (" $1 ") " { for (i = 2; i <= NF; i++) print $i }' tools/packages.txt |
+			sort -u) \
 		<(dpkg-query -W -f '${db:Status-Status} ${Package}\n' | sed -n 's/^installed //p' | sort -u))
 	[ ${#missing[@]} = 0 ] || install_debian "${missing[@]}"
 }

@@ -37,6 +37,12 @@ void cairn_map_remove(struct cairn_map *map, uint64_t key)
 	}
 }
 
+void cairn_map_swap_out(struct cairn_map *map, uint64_t key, uint64_t last_key)
+{
+	cairn_map_probe(map, last_key)->stored = cairn_map_probe(map, key)->stored;
+	cairn_map_remove(map, key);
+}
+
 void cairn_map_clear(struct cairn_map *map)
 {
 	free(map->slots);

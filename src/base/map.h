@@ -52,5 +52,8 @@ CAIRN_MUST_USE struct cairn_error *cairn_map_put(struct cairn_map *map, uint64_t
 
 void cairn_map_remove(struct cairn_map *map, uint64_t key);
 
+/** For a list whose last item, that of @last_key, has taken the place of the item of @key, which may be itself. */
+void cairn_map_swap_out(struct cairn_map *map, uint64_t key, uint64_t last_key);
+
 /** Free the slots and leave the map empty. */
 void cairn_map_clear(struct cairn_map *map);

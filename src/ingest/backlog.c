@@ -1,7 +1,6 @@
 /*
- * Linux takes a tenth of a second to write out /proc/kallsyms, and the first sample is usually in the kernel. So
- * another thread reads the symbols while samples go on, with gaps for their kernel frames that are filled in
- * afterwards.
+ * Linux is slow to write out /proc/kallsyms, and the first sample is usually in the kernel. So another thread reads the
+ * symbols while samples go on, with gaps for their kernel frames that are filled in afterwards.
  */
 #include "ingest/state.h"
 

@@ -1,6 +1,6 @@
 /*
- * From lists of locations to stacks and samples. Each step down the stack table waits for the one before, and takes a
- * third of a load's time, so it can be left to another thread. The result is the same.
+ * From lists of locations to stacks and samples. Each step down the stack table waits for the one before, which makes
+ * this a large part of a load, so it can be left to another thread. The result is the same.
  */
 #pragma once
 

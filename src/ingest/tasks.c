@@ -210,8 +210,7 @@ static void forget_threads(struct cairn_live_process *process, uint64_t time)
 		int32_t tid = thread->tid;
 		thread_clear(thread);
 		*thread = process->threads.items[--process->threads.count];
-		cairn_map_probe(&process->thread_index, (uint32_t)thread->tid)->stored = (uint32_t)i + 1;
-		cairn_map_remove(&process->thread_index, (uint32_t)tid);
+		cairn_map_swap_out(&process->thread_index, (uint32_t)tid, (uint32_t)thread->tid);
 	}
 }
 
@@ -230,8 +229,6 @@ void cairn_ingest_forget(struct cairn_ingest *ingest, uint64_t time)
 		if (*newest)
 			continue;
 		*newest = ingest->processes.items[--ingest->processes.count];
-		if (*newest)
-			cairn_map_probe(&ingest->process_index, (uint32_t)(*newest)->pid)->stored = (uint32_t)i + 1;
-		cairn_map_remove(&ingest->process_index, (uint32_t)pid);
+		cairn_map_swap_out(&ingest->process_index, (uint32_t)pid, (uint32_t)(*newest ? (*newest)->pid : pid));
 	}
 }

@@ -32,8 +32,7 @@ static void forget(struct cairn_peeker *peeker, size_t index)
 	struct cairn_sleeper *thread = &peeker->threads.items[index];
 	int32_t tid = thread->task.tid;
 	*thread = peeker->threads.items[--peeker->threads.count];
-	cairn_map_probe(&peeker->index, (uint32_t)thread->task.tid)->stored = (uint32_t)index + 1;
-	cairn_map_remove(&peeker->index, (uint32_t)tid);
+	cairn_map_swap_out(&peeker->index, (uint32_t)tid, (uint32_t)thread->task.tid);
 }
 
 void cairn_peeker_run(struct cairn_peeker *peeker, struct cairn_queue *queue, uint64_t now)

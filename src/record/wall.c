@@ -356,8 +356,7 @@ static void remove_thread(struct cairn_wall *wall, size_t index)
 	int32_t tid = thread->task.tid;
 	cairn_vec_clear(&thread->chain);
 	*thread = wall->threads.items[--wall->threads.count];
-	cairn_map_probe(&wall->index, (uint32_t)thread->task.tid)->stored = (uint32_t)index + 1;
-	cairn_map_remove(&wall->index, (uint32_t)tid);
+	cairn_map_swap_out(&wall->index, (uint32_t)tid, (uint32_t)thread->task.tid);
 }
 
 static struct cairn_error *advance_thread(struct cairn_wall *wall, struct thread *thread, uint64_t time, bool all)
