@@ -120,3 +120,13 @@ check() {
 		grep -qx "$(line ends_in_call)" <<<"$places"
 	done
 }
+
+@test "a throw, which overwrites its own return address, gets no false caller" {
+	g++ -O2 -g -o throws "$PROGRAMS/throws.cc"
+	cairn record -q -e cpu-clock:u -F 10000 -o throws.cairn -- ./throws
+	cairn export --format folded --samples throws.cairn >throws.folded
+	check_in throws 'thrower.*;_Unwind_RaiseException' "$START;passer;thrower[^;]*;__cxa_throw;_Unwind_RaiseException"
+	check_in throws '_Unwind_RaiseException' \
+		"^(\[truncated\](;main)?|$START(;passer;thrower[^;]*;__cxa_throw)?);_Unwind_RaiseException"
+	assert_between "$(cairn info --json throws.cairn | jq '100 * .quality.truncated_stacks / .events[0].samples')" 0 5
+}

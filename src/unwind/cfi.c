@@ -201,6 +201,8 @@ struct cairn_error *cairn_cfi_rule(struct cairn_unwind_rules *rules, Dwarf_CFI *
 	}
 	drop_popped(cpu, cfi, frame, &row);
 	rule->signal = signal;
+	// Only to pass an exception to its handler does a function save the register of results.
+	rule->throws = !signal && find_column(&row, cpu->result);
 	summarise(cpu, &row, rule);
 
 	rule->first_column = rules->columns.count;

@@ -27,6 +27,7 @@ struct cairn_rule {
 	bool inferred : 1; // from the instructions, for want of CFI
 	bool signal : 1; // the caller was interrupted
 	bool forks : 1; // a system call that gave zero here has started a thread
+	bool throws : 1; // on its way to an exception's handler, the function overwrites its return address
 	uint16_t column_count;
 	uint32_t first_column;
 	int32_t cfa_offset;

@@ -12,6 +12,7 @@
 enum outcome {
 	STEPPED,
 	STUCK,
+	ASTRAY, // the registers cannot be trusted, not even to go on by frame pointers
 	FINISHED,
 	/* A rule may need a register that compact steps do not keep; walk again with all of them. */
 	NEEDS_REGISTERS,
@@ -196,17 +197,47 @@ static void prefetch(const struct cairn_walk *walk, size_t *fetched)
 		__builtin_prefetch(walk->stack.bytes + *fetched);
 }
 
+static bool stack_holds(const struct cairn_walk *walk, uint64_t from, uint64_t to, uint64_t value)
+{
+	for (uint64_t word; from < to && cairn_stack_read(&walk->stack, from, &word); from += walk->cpu->word_size)
+		if (word == value)
+			return true;
+	return false;
+}
+
+/*
+ * A throw ends by copying the registers of the frame that catches over its own saved ones, the return address among
+ * them. That address then also lies further up, and differs from the one that the throw keeps in its frame.
+ */
+static bool has_thrown(const struct cairn_walk *walk, uint64_t frame_start)
+{
+	uint64_t address = walk->registers.values[walk->cpu->pc], sp = walk->registers.values[walk->cpu->sp];
+	return cairn_cpu_pushes_return(walk->cpu) &&
+	       !stack_holds(walk, frame_start, sp - walk->cpu->word_size, address) &&
+	       stack_holds(walk, sp, UINT64_MAX, address);
+}
+
 static struct cairn_error *walk_up(struct cairn_walk *walk, bool all_registers, cairn_words *chain,
 				   enum outcome *outcome)
 {
 	size_t limit = walk->stack.size / walk->cpu->word_size + MAX_EMPTY_FRAMES;
+	size_t sure = 0; // the chain's length at a frame that throws, beyond which it may have gone astray
 	*outcome = STEPPED;
 	for (size_t frames = 0, fetched = 0; frames < limit; frames++) {
 		prefetch(walk, &fetched);
 		CAIRN_TRY(enter_frame(walk, chain, outcome));
+		if (CAIRN_UNLIKELY(*outcome == STUCK && sure)) {
+			chain->count = sure;
+			*outcome = ASTRAY;
+		}
 		if (*outcome != STEPPED)
 			return NULL;
+		uint64_t frame_start = walk->registers.values[walk->cpu->sp];
 		CAIRN_TRY(step(walk, all_registers, outcome));
+		if (CAIRN_UNLIKELY(walk->rule.throws) && *outcome == STEPPED) {
+			sure = chain->count;
+			*outcome = has_thrown(walk, frame_start) ? ASTRAY : STEPPED;
+		}
 		if (*outcome != STEPPED)
 			return NULL;
 		walk->interrupted = walk->rule.signal;
