@@ -235,3 +235,20 @@ is_whole() {
 	eventually compgen -G 'unfinished/.*.part'
 	assert_equal "$(ls unfinished)" ""
 }
+
+@test "each rotated file has the CPU time of its own period" {
+	cairn record -q --rotate 0.2 -d 1.3 -o periods -- workloads forever
+	for file in periods/*; do
+		# One thread cannot use more than the period; the kernel's accounts are good to a few ticks.
+		assert_between "$(fact '(.user_ns // 0) - .duration_ns' "$file")" -1e9 40e6
+	done
+}
+
+@test "children that were not waited for are not taken for waiting" {
+	mkfifo ended
+	run -0 cairn record -- sh -c '(workloads split 100 >ended &); cat ended; sleep 1'
+	[[ $output =~ on\ a\ CPU\ for\ only\ ([0-9.]+)\ ms ]] || fail "$output"
+	assert_between "${BASH_REMATCH[1]}" 90 1000
+	run -0 cairn stat -e task-clock -- sh -c '(workloads split 200 >ended &); cat ended'
+	assert_contains "$output" "leave out child processes"
+}

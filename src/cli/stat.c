@@ -137,11 +137,27 @@ static struct cairn_error *write_json(FILE *out, const struct cairn_counting *co
 	return cairn_json_finish(&json);
 }
 
+/* The kernel's own accounts are good to a few ticks. */
+#define TICKS_NS (CAIRN_NS_PER_SECOND / 20)
+
+static bool lacks_children(const struct cairn_counting *counting)
+{
+	uint64_t known = counting->used.user_ns + counting->used.kernel_ns;
+	CAIRN_VEC_EACH(count, &counting->counts)
+		if (count->is_clock && counting->target.scope != CAIRN_SCOPE_SYSTEM &&
+		    count->raw > 2 * known + TICKS_NS)
+			return true;
+	return false;
+}
+
 static struct cairn_error *report(const struct settings *settings, struct cairn_counting *counting,
 				  struct cairn_output *output)
 {
 	CAIRN_TRY(settings->view.json ? write_json(output->file, counting) : write_text(output->file, counting));
 	CAIRN_TRY(cairn_output_commit(output));
+	if (lacks_children(counting))
+		cli_note("the times in user mode and in the kernel leave out child processes that were not waited for; "
+			 "the counts include them");
 	if (counting->lacks_hardware)
 		cli_note("this machine has no counters for the other usual events, such as cycles and branches");
 	if (counting->lacks_permission)

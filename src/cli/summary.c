@@ -156,10 +156,22 @@ static struct cairn_error *print_hot_spots(struct cairn_page *page, const struct
 	return cairn_page_error(page);
 }
 
-static void note_waiting(const struct cairn_profile *profile)
+/* The CPU time that the samples stand for, or 0 if their event does not tell. */
+static uint64_t sampled_ns(const struct cairn_selection *selection)
 {
-	const uint64_t *counters = profile->counters;
-	uint64_t used = counters[CAIRN_COUNTER_USER_NS] + counters[CAIRN_COUNTER_KERNEL_NS];
+	double each = cairn_event_nanoseconds(selection->profile, selection->event);
+	uint64_t frequency = selection->profile->events.items[selection->event].frequency;
+	if (each > 0)
+		return (uint64_t)(each * (double)selection->total.weight);
+	return frequency ? selection->rows * CAIRN_NS_PER_SECOND / frequency : 0;
+}
+
+static void note_waiting(const struct cairn_selection *selection)
+{
+	const uint64_t *counters = selection->profile->counters;
+	// The counters lack children that nobody waited for.
+	uint64_t used =
+		CAIRN_MAX(counters[CAIRN_COUNTER_USER_NS] + counters[CAIRN_COUNTER_KERNEL_NS], sampled_ns(selection));
 	uint64_t elapsed = counters[CAIRN_COUNTER_ELAPSED_NS];
 	if (elapsed >= MIN_WAITING_NS && cairn_percent((int64_t)used, elapsed) < MAX_BUSY_PERCENT)
 		cli_note("the program was on a CPU for only %s of %s: record with --wall to see where it waited",
@@ -207,7 +219,7 @@ static void print_notes(const struct cli_summary *summary, const struct cairn_se
 			 cairn_format_weight(profile, selection->event, selection->idle.weight).text);
 	note_unseen_stacks(selection);
 	if (summary->of_one_program)
-		note_waiting(profile);
+		note_waiting(selection);
 }
 
 static void add_shell_word(struct cairn_text *text, const char *word)

@@ -140,6 +140,7 @@ struct cairn_error *cairn_session_step(struct cairn_session *session, uint64_t l
 	eventfd_t ignored;
 	eventfd_read(session->backlog_fd, &ignored);
 	session->ended = cairn_target_poll(&session->target);
+	cairn_usage_read(&session->usage, cairn_clock_ns(CLOCK_MONOTONIC));
 	uint64_t drained = cairn_scout_time(&session->drain.scout), time = CAIRN_MIN(drained, limit);
 	CAIRN_TRY(apply_until(session, time));
 	return reach(session, time, time == limit);
@@ -157,6 +158,7 @@ struct cairn_error *cairn_session_stop(struct cairn_session *session)
 	uint64_t end = cairn_clock_ns(CLOCK_MONOTONIC);
 	cairn_session_abandon(session);
 	session->ended = cairn_target_poll(&session->target);
+	cairn_usage_read(&session->usage, end);
 	for (bool emptied = false; !emptied;) {
 		emptied = cairn_drain_rest(&session->drain);
 		CAIRN_TRY(apply_until(session, CAIRN_SESSION_NO_LIMIT));

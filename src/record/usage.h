@@ -13,10 +13,15 @@ struct cairn_usage {
 
 	uint32_t epoch; // of the profile at the start
 	uint64_t time;
-	struct cairn_cpu_time counted;
+	struct cairn_cpu_time counted; // up to `time`
+	uint64_t read_time;
+	struct cairn_cpu_time read;
 };
 
 void cairn_usage_start(struct cairn_usage *usage, uint64_t time);
 
-/** Add what was used since the last call; the profile now reaches to @time. */
+/** Note the CPU time of the target, which was polled at @now. */
+void cairn_usage_read(struct cairn_usage *usage, uint64_t now);
+
+/** The profile now reaches to @time. Samples lag behind the readings, so it gets a share of what was used since. */
 void cairn_usage_update(struct cairn_usage *usage, uint64_t time);
