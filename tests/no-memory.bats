@@ -5,7 +5,8 @@ load hostile
 
 setup_file() {
 	make_seeds
-	cc -D_GNU_SOURCE -shared -fPIC -o "$BATS_FILE_TMPDIR/starve.so" "$PROGRAMS/starve.c"
+	# With tail calls, LeakSanitizer still knows the dynamic linker's own allocations.
+	cc -O2 -D_GNU_SOURCE -shared -fPIC -o "$BATS_FILE_TMPDIR/starve.so" "$PROGRAMS/starve.c"
 }
 
 # starved COMMAND ARGUMENT...: sanitizers make a run twenty times as slow, so with them only some allocations fail.
