@@ -181,6 +181,14 @@ assert_none_opened() {
 	assert_contains "$(cairn report profile)" work
 }
 
+@test "a pulled thread without a process makes no unreadable file" {
+	# shellcheck disable=SC2016
+	HAS_PROCESS=0 bash -c 'source "$1/hex.bash" && source "$1/pull.bash" && pull_replies | to_bytes' - \
+		"$PROJECT/fuzz/seeds" >replies
+	# The target aborts if it cannot read what pull wrote.
+	run -0 replay pull 0 replies
+}
+
 @test "a perf map with carriage returns alone as line ends" {
 	mkdir tmp
 	printf '1000 10 first\r1010 10 second\r' >tmp/perf-77.map

@@ -34,7 +34,8 @@ pull_replies() {
 	part s && numbers 1 2 && id_of 1 && id_of 0
 	part s && numbers 1 1 && id_of 1
 
-	part c && row_strings cpu-clock ns && numbers 1 0 1 1 && row_strings loop app && numbers 1 1 0
+	part c && row_strings cpu-clock ns && numbers 1 0 1 "${HAS_PROCESS:-1}"
+	row_strings loop app && numbers 1 1 0
 	string_array route bytes && string_array /home '' && string_array '' B && number_array 1 0 1 && number_array 8 0 9
 	part c && row_strings cpu-clock ns && numbers 1 1 0 0 && row_strings '' '' && numbers 1 0 0 0 0 0 0 0
 

@@ -122,6 +122,9 @@ static struct cairn_error *add_rows(struct cairn_native_writer *writer, enum cai
 			for (size_t i = 0; i < rows; i++) {
 				size_t row = numbers ? numbers[first + i] : first + i;
 				values[i] = stored_value(column, (const char *)items + row * table->row_size);
+				if (column->type == CAIRN_NATIVE_ID && values[i] == CAIRN_NONE)
+					return cairn_error_new(CAIRN_ERROR_DATA, "the input is damaged: a %s has no %s",
+							       table->name, column->name);
 			}
 			CAIRN_TRY(add_values(writer, column->encoding));
 		}
