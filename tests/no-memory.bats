@@ -26,19 +26,21 @@ starved() {
 @test "symbols, DWARF and unwinding" {
 	work=$(offset_of "$ROOT/program" work)
 	write_profile profile /program $((work + 30)) $((work + 60))
-	# libdw does not check every allocation.
-	STARVE_MAY_CRASH=1 starved export --format cairn profile
+	# libdw does not check every allocation, and leaks after some that it does.
+	STARVE_MAY_CRASH=1 ASAN_OPTIONS=${ASAN_OPTIONS:-}:detect_leaks=0 starved export --format cairn profile
 	assert_contains "$(cairn report --sysroot "$ROOT" profile)" inner
 }
 
 @test "every view" {
 	input=$SEEDS/text/perf-script.txt
-	for view in info 'info --json' 'report --focus a --hide b' 'report --json --group-by line' 'calltree --split thread' \
+	for view in info 'info --json' 'report --json --group-by line' 'calltree --split thread' \
 		'callgraph --json' 'function a --short-names'; do
 		# shellcheck disable=SC2086
 		starved $view "$input"
 	done
 	starved diff "$input" "$input"
+	# glibc's regcomp() leaks when it fails.
+	ASAN_OPTIONS=${ASAN_OPTIONS:-}:detect_leaks=0 starved report --focus a --hide b "$input"
 }
 
 @test "every export" {

@@ -8,15 +8,17 @@
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 static atomic_long count;
 static long first;
-static bool started;
+static bool started, sanitized;
 
 __attribute__((constructor)) static void start(void)
 {
 	const char *at = getenv("STARVE_AT");
 	first = at ? strtol(at, NULL, 10) : 0;
+	sanitized = getenv("CAIRN_SANITIZED");
 	started = true;
 }
 
@@ -33,7 +35,8 @@ __attribute__((destructor)) static void finish(void)
 
 static bool fails(void)
 {
-	if (!started || ++count != first)
+	// A sanitizer gives up if it cannot allocate as a thread starts.
+	if (!started || (sanitized && gettid() != getpid()) || ++count != first)
 		return false;
 	errno = ENOMEM;
 	return true;
