@@ -145,8 +145,8 @@ assert_none_opened() {
 @test "FIFOs that a program names as its debug files are not opened" {
 	cc -O1 -g -gsplit-dwarf -fPIC -c "$PROJECT/fuzz/seeds/program.c"
 	cc -shared -o split.so program.o
-	printf '%s\0%s' "$PWD/shared.debug" 01234567890123456789 >link
-	llvm-objcopy --add-section .gnu_debugaltlink=link split.so
+	printf '%s\0%s' "$PWD/shared.debug" 01234567890123456789 >altlink
+	llvm-objcopy --add-section .gnu_debugaltlink=altlink split.so
 	touch linked.debug
 	llvm-objcopy --strip-all --add-gnu-debuglink=linked.debug split.so stripped.so
 	rm program.dwo linked.debug

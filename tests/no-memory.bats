@@ -20,10 +20,9 @@ starved() {
 	# DWARF has a test of its own.
 	cp -r "$ROOT" root
 	for file in root/{program,lib/*,boot/kernel/*}; do llvm-objcopy --strip-debug "$file"; done
-	ROOT=$PWD/root
 	for file in perf/{file,compressed}.data cairn/file.cairn hwpmc/{10,ibs}.log pprof-sysprof/{little.syscap,packed.pb.gz} \
 		text/{folded.gz,dtrace.zst,bpftrace.txt,perf-script.txt,pmcstat.txt}; do
-		starved export --format cairn "$SEEDS/$file"
+		ROOT=$PWD/root starved export --format cairn "$SEEDS/$file"
 	done
 }
 
