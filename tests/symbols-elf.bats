@@ -154,3 +154,18 @@ write_caller() {
 		[ "$(wc -l <got)" -ge "$(wc -l <addresses)" ]
 	done
 }
+
+@test "aliases that would demangle to gigabytes are compared as they are" {
+	# Each template argument holds the one before it twice.
+	arguments=1A1BIS0_S0_E
+	for earlier in {2..9} {A..Z} 10; do
+		arguments+=S1_IS${earlier}_S${earlier}_E
+	done
+	cat >aliases.c <<-EOF
+		void f(void) __asm__("_Z1fI${arguments}Evv");
+		void f(void) {}
+		void g(void) __asm__("_Z4longI${arguments}Evv") __attribute__((alias("_Z1fI${arguments}Evv")));
+	EOF
+	gcc -shared -o aliases.so aliases.c
+	assert_equal "$(name_at "$(address_of aliases.so "_Z1fI${arguments}Evv")" aliases.so)" "_Z4longI${arguments}Evv"
+}

@@ -4,7 +4,6 @@
 #include <setjmp.h>
 
 #include "base/bounds.h"
-#include "base/text.h"
 
 struct demangling {
 	struct cairn_text *name;
@@ -20,8 +19,8 @@ static void add_piece(const char *piece, size_t length, void *context)
 		longjmp(demangling->too_long, 1);
 }
 
-/* False if @symbol is not mangled, or its name too long. Rust goes first: its legacy scheme is also valid C++. */
-static bool demangle(const char *symbol, struct cairn_text *name)
+/* Rust goes first: its legacy scheme is also valid C++. */
+bool cairn_demangle(const char *symbol, bool with_parameters, struct cairn_text *name)
 {
 	if (symbol[0] != '_' || (symbol[1] != 'Z' && symbol[1] != 'R'))
 		return false;
@@ -31,7 +30,8 @@ static bool demangle(const char *symbol, struct cairn_text *name)
 	if (rust_demangle_callback(symbol, 0, add_piece, &demangling))
 		return true;
 	cairn_text_truncate(name, 0);
-	return cplus_demangle_v3_callback(symbol, DMGL_PARAMS | DMGL_ANSI, add_piece, &demangling);
+	return cplus_demangle_v3_callback(symbol, with_parameters ? DMGL_PARAMS | DMGL_ANSI : DMGL_NO_OPTS, add_piece,
+					  &demangling);
 }
 
 struct cairn_error *cairn_add_function(struct cairn_profile *profile, const struct cairn_function *function,
@@ -42,7 +42,7 @@ struct cairn_error *cairn_add_function(struct cairn_profile *profile, const stru
 	if (*id < known || function->name)
 		return NULL;
 	CAIRN_SCOPED(cairn_text) name = { 0 };
-	if (!demangle(cairn_profile_text(profile, function->symbol), &name) || !name.bytes.count)
+	if (!cairn_demangle(cairn_profile_text(profile, function->symbol), true, &name) || !name.bytes.count)
 		return cairn_text_error(&name);
 	return cairn_profile_string(profile, cairn_text_get(&name), &profile->functions.items[*id].name);
 }

@@ -4,6 +4,8 @@
 
 /* glibc calls its own functions through aliases with this prefix. */
 #define GLIBC_ALIAS "__GI_"
+/* To tell a constructor, libiberty takes over 70 bytes of stack for each byte of the symbol, and sets no limit. */
+#define MAX_PARSED_SYMBOL 8192
 
 /* Those of link-time optimisers come first. */
 #define LINK_TIME_SUFFIXES 2
@@ -84,6 +86,6 @@ void cairn_spell_linkage_name(struct cairn_text *text, const char *name)
 	size_t start = text->bytes.count;
 	name += cairn_starts_with(name, GLIBC_ALIAS) ? strlen(GLIBC_ALIAS) : 0;
 	cairn_text_add(text, name, strlen(name));
-	if (!text->failed && cairn_starts_with(name, "_Z"))
+	if (!text->failed && cairn_starts_with(name, "_Z") && strlen(name) <= MAX_PARSED_SYMBOL)
 		choose_emitted_variant(text->bytes.items + start);
 }

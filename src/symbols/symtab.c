@@ -1,6 +1,6 @@
 #include "symbols/symtab.h"
 
-#include <libiberty/demangle.h>
+#include "symbols/demangle.h"
 
 /* Worst first. */
 enum binding_rank {
@@ -141,10 +141,11 @@ static bool is_better(const struct cairn_symtab_entry *entry, const struct cairn
 {
 	if (entry->rank != other->rank)
 		return entry->rank > other->rank;
-	CAIRN_AUTO_FREE char *demangled = cplus_demangle_v3(entry->name, DMGL_NO_OPTS);
-	CAIRN_AUTO_FREE char *other_demangled = cplus_demangle_v3(other->name, DMGL_NO_OPTS);
-	const char *name = demangled ? demangled : entry->name;
-	const char *other_name = other_demangled ? other_demangled : other->name;
+	CAIRN_SCOPED(cairn_text) text = { 0 }, other_text = { 0 };
+	bool demangled = cairn_demangle(entry->name, false, &text);
+	const char *name = demangled ? cairn_text_get(&text) : entry->name;
+	const char *other_name =
+		cairn_demangle(other->name, false, &other_text) ? cairn_text_get(&other_text) : other->name;
 	// A constructor or destructor often has two symbols. Inlined calls refer to the second, C2 or D2.
 	if (demangled && strcmp(name, other_name) == 0)
 		return strcmp(entry->name, other->name) > 0;

@@ -42,11 +42,22 @@ static void linkage_names_become_the_emitted_symbols(void **state)
 	}
 }
 
+static void a_huge_linkage_name_is_kept_as_it_is(void **state)
+{
+	(void)state;
+	CAIRN_SCOPED(cairn_text) name = { 0 }, text = { 0 };
+	cairn_text_printf(&name, "_ZN500000a%0499999dC4Ev", 0);
+	cairn_spell_linkage_name(&text, cairn_text_get(&name));
+	assert_int_equal(text.bytes.count, 500013);
+	assert_true(strcmp(cairn_text_get(&text), cairn_text_get(&name)) == 0);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(suffixes_go_only_where_a_compiler_put_them),
 		cmocka_unit_test(linkage_names_become_the_emitted_symbols),
+		cmocka_unit_test(a_huge_linkage_name_is_kept_as_it_is),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }
