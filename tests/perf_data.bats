@@ -39,6 +39,12 @@ samples_in() { cairn info --json "$1" 2>/dev/null | jq '[.events[].samples] | ad
 	assert_equal "$(cairn export --format folded - <file.data)" "$expected"
 	assert_equal "$(gzip -1 <file.data | cairn export --format folded -)" "$expected"
 	assert_equal "$(zstd <file.data | cairn export --format folded -)" "$expected"
+	mkdir scratch
+	gzip -1 <file.data >file.gz
+	assert_equal "$(TMPDIR=scratch cairn export --format folded file.gz)" "$expected"
+	rmdir scratch
+	run -74 env TMPDIR=scratch cairn report file.gz
+	assert_contains "$output" TMPDIR
 	assert_equal "$(taskset -c 0 cairn export --format folded file.data)" "$expected"
 }
 

@@ -49,6 +49,26 @@ is_whole() {
 	[ -c /dev/null ]
 }
 
+@test "a recording that replaces a private file is private" {
+	install -m 600 /dev/null private
+	cairn record -q -o private -- true
+	assert_equal "$(stat -c %a private private.old | xargs)" "600 600"
+	is_whole private
+}
+
+@test "under any name, standard output carries only the recording" {
+	for name in /dev/stdout /proc/self/fd/1 redirected; do
+		cairn record -q -o $name -- echo words >redirected 2>stderr
+		is_whole redirected
+		assert_equal "$(cat stderr)" words
+		[ ! -e redirected.old ]
+	done
+	cairn record -q -o /dev/stdout -- echo words 2>stderr | cat >piped
+	is_whole piped
+	assert_equal "$(cat stderr)" words
+	assert_equal "$(cairn record -q -o /dev/null -- echo words 2>&1 >/dev/null)" ""
+}
+
 @test "an output that cannot be written is found before the command runs" {
 	for path in missing/file . /dev/full; do
 		run -74 cairn record -o $path -- touch ran

@@ -134,6 +134,13 @@ tidied() {
 	done
 }
 
+@test "zstd data may start with a skippable frame, as from pzstd" {
+	for first in P _; do
+		{ printf '%s*M\x18\x04\0\0\0size' $first && zstd <<<"main;f 3"; } >packed
+		assert_equal "$(folded packed)" "main;f 3"
+	done
+}
+
 @test "a compressed file that is cut keeps its whole lines and says so" {
 	seq 20000 | sed 's/.*/main;f& 1000/' | gzip | head -c 30000 >cut.gz
 	whole=$({ gzip -dc cut.gz 2>/dev/null || true; } | wc -l)

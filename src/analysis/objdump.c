@@ -37,12 +37,11 @@ static int reopen(const struct cairn_elf *file)
 	if (file->path)
 		return cairn_open_regular(file->root, file->path);
 	struct cairn_cursor image = cairn_elf_image(file);
-	FILE *copy = tmpfile();
-	if (!copy)
-		return -1;
-	int fd = cairn_write_all(fileno(copy), image.data, image.size) ? fcntl(fileno(copy), F_DUPFD_CLOEXEC, 0) : -1;
-	fclose(copy);
-	return fd;
+	int fd = cairn_open_scratch();
+	if (fd < 0 || cairn_write_all(fd, image.data, image.size))
+		return fd;
+	close(fd);
+	return -1;
 }
 
 static bool start(const char *program, const struct request *request, int output, pid_t *pid)

@@ -82,6 +82,28 @@ bool cairn_write_all(int fd, const void *data, size_t size)
 	return true;
 }
 
+int cairn_open_scratch(void)
+{
+	const char *folder = getenv("TMPDIR");
+	char path[PATH_MAX];
+	errno = ENAMETOOLONG;
+	if (snprintf(path, sizeof(path), "%s/cairn-XXXXXX", folder && *folder ? folder : "/tmp") >= PATH_MAX)
+		return -1;
+	int fd = mkostemp(path, O_CLOEXEC);
+	if (fd >= 0)
+		unlink(path);
+	return fd;
+}
+
+bool cairn_is_standard_output(const char *path)
+{
+	struct stat named, standard;
+	if (!path || strcmp(path, "-") == 0)
+		return true;
+	return stat(path, &named) == 0 && !S_ISCHR(named.st_mode) && fstat(STDOUT_FILENO, &standard) == 0 &&
+	       named.st_dev == standard.st_dev && named.st_ino == standard.st_ino;
+}
+
 static struct cairn_error *write_failed(const struct cairn_output *output)
 {
 	return cairn_error_errno(CAIRN_ERROR_WRITE, "cannot write %s", output->path ? output->path : "standard output");
@@ -115,7 +137,7 @@ static bool open_temporary(struct cairn_output *output)
 	return output->file;
 }
 
-static bool put_in_place(struct cairn_output *output)
+static bool take_name(struct cairn_output *output, bool close_first)
 {
 	if (!output->is_named) {
 		char own[sizeof(OWN_DESCRIPTORS) + 16];
@@ -124,16 +146,28 @@ static bool put_in_place(struct cairn_output *output)
 			return false;
 		output->is_named = true;
 	}
-	if (fclose(CAIRN_MOVE(output->file)) != 0 || rename(output->temporary, output->path) < 0)
+	if ((close_first && fclose(CAIRN_MOVE(output->file)) != 0) || rename(output->temporary, output->path) < 0)
 		return false;
 	output->is_named = false;
+	free(CAIRN_MOVE(output->temporary));
 	return true;
+}
+
+static struct cairn_error *put_in_place(struct cairn_output *output, bool close_first)
+{
+	// No signal may come between giving the file its temporary name and its real one.
+	sigset_t all, before;
+	sigfillset(&all);
+	pthread_sigmask(SIG_BLOCK, &all, &before);
+	struct cairn_error *err = take_name(output, close_first) ? NULL : write_failed(output);
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	return err;
 }
 
 struct cairn_error *cairn_output_open(struct cairn_output *output, const char *path)
 {
 	*output = (struct cairn_output){ 0 };
-	if (!path || strcmp(path, "-") == 0) {
+	if (cairn_is_standard_output(path)) {
 		output->file = stdout;
 		return NULL;
 	}
@@ -160,13 +194,12 @@ struct cairn_error *cairn_output_commit(struct cairn_output *output)
 		return NULL;
 	if (!output->temporary)
 		return fclose(CAIRN_MOVE(output->file)) == 0 ? NULL : write_failed(output);
-	// No signal may come between giving the file its temporary name and its real one.
-	sigset_t all, before;
-	sigfillset(&all);
-	pthread_sigmask(SIG_BLOCK, &all, &before);
-	struct cairn_error *err = put_in_place(output) ? NULL : write_failed(output);
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
-	return err;
+	return put_in_place(output, true);
+}
+
+struct cairn_error *cairn_output_publish(struct cairn_output *output)
+{
+	return output->temporary ? put_in_place(output, false) : NULL;
 }
 
 void cairn_output_clear(struct cairn_output *output)

@@ -86,7 +86,7 @@ static struct cairn_error *prepare(struct recording *recording, const char *cons
 	session->search.sysroot = NULL; // $SYSROOT is about some other machine
 	recording->output = (struct cairn_record_output){ settings->output ? settings->output : CLI_DEFAULT_PROFILE,
 							  settings->rotate > 0, settings->keep };
-	if (strcmp(recording->output.name, "-") == 0)
+	if (cairn_is_standard_output(recording->output.name))
 		session->target.streams = CAIRN_STREAMS_OUTPUT_TO_ERROR;
 
 	CAIRN_TRY(cairn_supervisor_init(&recording->supervisor));
@@ -104,7 +104,7 @@ static struct cairn_error *finish_file(struct recording *recording)
 	CAIRN_TRY(cairn_record_output_finish(&recording->output, recording->profile));
 	CAIRN_TRY(cli_digest_take(&recording->digest, recording->profile));
 	struct cli_summary summary = {
-		.path = output->rotates || !output->path ? output->path : output->name,
+		.path = output->has_replaced ? output->name : output->path,
 		.size = output->size,
 		.shows_functions = !output->rotates,
 		.shows_warnings = recording->finished_files++ == 0, // a service would log the same ones for ever
@@ -197,6 +197,7 @@ static struct cairn_error *run(struct cli_call *call)
 	supervisor->deadline = cli_deadline((int64_t)recording.profile->start_time, recording.settings->duration);
 	if ((err = record(&recording))) {
 		cli_print_error(err);
+		clearerr(stdout); // or a failed write would be reported again at exit
 		outlast_failure(&recording);
 		call->status = err->kind;
 		return NULL;

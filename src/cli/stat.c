@@ -175,7 +175,7 @@ static struct cairn_error *run(struct cli_call *call)
 	CAIRN_SCOPED(cairn_counting) counting = { 0 };
 	CAIRN_SCOPED(cairn_output) output = { 0 };
 	CAIRN_TRY(cli_sampling_init(&sampling, &settings->sampling, call->operands));
-	if (settings->view.json && (!settings->output || strcmp(settings->output, "-") == 0))
+	if (settings->view.json && cairn_is_standard_output(settings->output))
 		sampling.options.target.streams = CAIRN_STREAMS_OUTPUT_TO_ERROR;
 	CAIRN_TRY(cairn_supervisor_init(&supervisor));
 	CAIRN_TRY(cairn_counting_init(&counting, &sampling.options.target, sampling.options.events));

@@ -10,6 +10,7 @@
 #include <zstd.h>
 
 #include "base/bounds.h"
+#include "base/cursor.h"
 #include "base/file.h"
 
 #define BUFFER_SIZE ((size_t)256 << 10)
@@ -36,7 +37,8 @@ struct cairn_source {
 	z_stream *gzip;
 	ZSTD_DStream *zstd;
 	bool inside_frame;
-	FILE *copy;
+	bool has_copy;
+	int copy; // a descriptor
 };
 
 static size_t buffered(const struct buffer *buffer)
@@ -201,12 +203,19 @@ struct cairn_error *cairn_source_read_all(struct cairn_source *source, cairn_byt
 	return NULL;
 }
 
+/* pzstd starts with a skippable frame, which has any of sixteen magic numbers. */
+static bool is_zstd(const uint8_t *head, size_t size)
+{
+	uint32_t magic = cairn_cursor_u32(&(struct cairn_cursor){ head, size });
+	return magic == ZSTD_MAGICNUMBER || (magic & ZSTD_MAGIC_SKIPPABLE_MASK) == ZSTD_MAGIC_SKIPPABLE_START;
+}
+
 static struct cairn_error *detect_compression(struct cairn_source *source)
 {
 	const uint8_t *head;
 	size_t size;
 	CAIRN_TRY(cairn_source_peek(source, 4, &head, &size));
-	if (size >= 4 && memcmp(head, "\x28\xb5\x2f\xfd", 4) == 0) {
+	if (is_zstd(head, size)) {
 		if (!(source->zstd = ZSTD_createDStream()))
 			return cairn_error_no_memory();
 	} else if (size >= 3 && memcmp(head, "\x1f\x8b\x08", 3) == 0) {
@@ -262,8 +271,8 @@ void cairn_source_free(struct cairn_source *source)
 		close(source->fd);
 	if (source->gzip)
 		inflateEnd(source->gzip);
-	if (source->copy)
-		fclose(source->copy);
+	if (source->has_copy)
+		close(source->copy);
 	free(source->gzip);
 	ZSTD_freeDStream(source->zstd);
 	cairn_vec_clear(&source->plain.bytes);
@@ -298,14 +307,15 @@ struct cairn_error *cairn_source_seekable(struct cairn_source *source, int *fd, 
 		*size = source->size;
 		return NULL;
 	}
-	if (!(source->copy = tmpfile()))
-		return cairn_error_errno(CAIRN_ERROR_WRITE, "cannot make a temporary copy");
-	*fd = fileno(source->copy);
+	if ((*fd = source->copy = cairn_open_scratch()) < 0)
+		return cairn_error_errno(CAIRN_ERROR_WRITE, "cannot make a temporary copy (TMPDIR chooses the folder)");
+	source->has_copy = true;
 	for (size_t available = 1; available;) {
 		const uint8_t *data;
 		CAIRN_TRY(cairn_source_peek(source, 1, &data, &available));
 		if (!cairn_write_all(*fd, data, available))
-			return cairn_error_errno(CAIRN_ERROR_WRITE, "cannot write a temporary copy");
+			return cairn_error_errno(CAIRN_ERROR_WRITE,
+						 "cannot write a temporary copy (TMPDIR chooses the folder)");
 		cairn_source_consume(source, available);
 	}
 	*size = source->offset;

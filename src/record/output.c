@@ -20,14 +20,16 @@ static struct cairn_error *cannot_write(const char *path)
 }
 
 /* Hidden, and not ending in .cairn, so that nothing takes it for a finished file. */
-static struct cairn_error *open_temporary(struct cairn_record_output *output, const char *folder, size_t length)
+static struct cairn_error *open_period(struct cairn_record_output *output)
 {
+	if (mkdir(output->name, 0777) < 0 && errno != EEXIST)
+		return cairn_error_errno(CAIRN_ERROR_WRITE, "cannot make the folder %s", output->name);
 	char *path;
-	if (asprintf(&path, "%.*s%s.cairn-%d-%llx.part", (int)length, folder, output->rotates ? "/" : "", getpid(),
+	if (asprintf(&path, "%s/.cairn-%d-%llx.part", output->name, getpid(),
 		     (unsigned long long)cairn_clock_ns(CLOCK_REALTIME)) < 0)
 		return cairn_error_no_memory();
 	CAIRN_AUTO_FREE char *temporary = path;
-	if (!(output->file = fopen(temporary, "wxe")))
+	if (!(output->period = fopen(temporary, "wxe")))
 		return cannot_write(output->name);
 	output->temporary = CAIRN_MOVE(temporary);
 	return NULL;
@@ -35,39 +37,18 @@ static struct cairn_error *open_temporary(struct cairn_record_output *output, co
 
 static struct cairn_error *open_single(struct cairn_record_output *output)
 {
-	struct stat status;
-	bool is_standard = strcmp(output->name, "-") == 0, exists = !is_standard && stat(output->name, &status) == 0;
-	if (is_standard || (exists && !S_ISREG(status.st_mode))) {
-		output->file =
-			is_standard ? fdopen(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0), "w") : fopen(output->name, "we");
-		if (!output->file)
-			return cannot_write(output->name);
-		if (isatty(fileno(output->file)))
-			return cairn_error_new(CAIRN_ERROR_USAGE, "a recording is not for a terminal: redirect it");
-		return NULL;
-	}
-	// Through a symbolic link, it is the file behind it that is replaced.
-	output->path = exists ? realpath(output->name, NULL) : strdup(output->name);
-	if (!output->path)
-		return cannot_write(output->name);
-	return open_temporary(output, output->path, cairn_base_name(output->path) - output->path);
+	CAIRN_TRY(cairn_output_open(&output->single, output->name));
+	if (isatty(fileno(output->single.file)))
+		return cairn_error_new(CAIRN_ERROR_USAGE, "a recording is not for a terminal: redirect it");
+	return NULL;
 }
 
 struct cairn_error *cairn_record_output_open(struct cairn_record_output *output)
 {
 	cairn_record_output_clear(output);
-	if (output->rotates && mkdir(output->name, 0777) < 0 && errno != EEXIST)
-		return cairn_error_errno(CAIRN_ERROR_WRITE, "cannot make the folder %s", output->name);
-	CAIRN_TRY(output->rotates ? open_temporary(output, output->name, strlen(output->name)) : open_single(output));
-	return cairn_error_wrap(cairn_native_writer_new(output->file, &output->writer), "%s", output->name);
-}
-
-static struct cairn_error *put_in_place(struct cairn_record_output *output)
-{
-	if (rename(output->temporary, output->path) < 0)
-		return cannot_write(output->path);
-	free(CAIRN_MOVE(output->temporary));
-	return NULL;
+	CAIRN_TRY(output->rotates ? open_period(output) : open_single(output));
+	FILE *file = output->rotates ? output->period : output->single.file;
+	return cairn_error_wrap(cairn_native_writer_new(file, &output->writer), "%s", output->name);
 }
 
 static struct cairn_error *keep_old(const char *path)
@@ -99,9 +80,10 @@ struct cairn_error *cairn_record_output_begin(struct cairn_record_output *output
 	CAIRN_TRY(cairn_record_output_flush(output, profile));
 	if (output->rotates) {
 		CAIRN_TRY(name_period(output, profile->start_unix_ns));
-	} else if (output->temporary) {
-		CAIRN_TRY(keep_old(output->path));
-		CAIRN_TRY(put_in_place(output));
+	} else if (output->single.temporary) {
+		CAIRN_TRY(keep_old(output->single.path));
+		CAIRN_TRY(cairn_output_publish(&output->single));
+		output->has_replaced = true;
 	}
 	output->has_begun = true;
 	return NULL;
@@ -143,22 +125,25 @@ struct cairn_error *cairn_record_output_finish(struct cairn_record_output *outpu
 {
 	CAIRN_TRY(cairn_error_wrap(cairn_native_finish(output->writer, profile), "%s", output->name));
 	output->size = cairn_native_size(output->writer);
-	if ((output->rotates && fsync(fileno(output->file)) < 0) || fclose(CAIRN_MOVE(output->file)) != 0)
-		return cannot_write(output->name);
 	if (!output->rotates)
-		return NULL;
-	CAIRN_TRY(put_in_place(output));
+		return cairn_output_commit(&output->single);
+	if (fsync(fileno(output->period)) < 0 || fclose(CAIRN_MOVE(output->period)) != 0)
+		return cannot_write(output->name);
+	if (rename(output->temporary, output->path) < 0)
+		return cannot_write(output->path);
+	free(CAIRN_MOVE(output->temporary));
 	return output->keep ? delete_oldest(output) : NULL;
 }
 
 void cairn_record_output_clear(struct cairn_record_output *output)
 {
 	cairn_native_writer_free(CAIRN_MOVE(output->writer));
-	if (output->file)
-		fclose(CAIRN_MOVE(output->file));
+	cairn_output_clear(&output->single);
+	if (output->period)
+		fclose(CAIRN_MOVE(output->period));
 	if (output->temporary && !output->has_begun)
 		unlink(output->temporary);
 	free(CAIRN_MOVE(output->temporary));
 	free(CAIRN_MOVE(output->path));
-	output->has_begun = false;
+	output->has_begun = output->has_replaced = false;
 }

@@ -1,6 +1,7 @@
 /* Where a recording goes: one .cairn file, or a folder that gets a file for each period. */
 #pragma once
 
+#include "base/file.h"
 #include "formats/native/writer.h"
 
 /** Set the first group of fields and zero the rest. Errors name the file. */
@@ -9,10 +10,14 @@ struct cairn_record_output {
 	bool rotates;
 	size_t keep; // how many of the folder's files to keep; 0 for all
 
-	char *path; // of the current file, once it is in place
-	char *temporary; // its name until then; NULL afterwards, and when writing to a device or pipe
+	struct cairn_output single; // unless it rotates
+	bool has_replaced; // `single` is a regular file that has taken its name, not a stream
+
+	FILE *period; // the current file of the folder
+	char *path; // that it has when it is finished
+	char *temporary; // its name until then
 	bool has_begun; // it has content worth leaving behind
-	FILE *file;
+
 	struct cairn_native_writer *writer;
 	uint64_t size; // of the file that was finished last
 };
