@@ -59,15 +59,33 @@ static int open_file(const struct cairn_map_record *map)
 	return fd < 0 ? if_same_file(cairn_open_regular(NULL, map->path), map) : fd;
 }
 
+static bool is_recent(uint32_t last_mapped, uint32_t second)
+{
+	return last_mapped != CAIRN_NONE && second < last_mapped + CAIRN_FILE_LIFE_SECONDS / 2;
+}
+
+/* A service meets new files for ever, so drop the old ones before the map grows. At worst one is opened again. */
+static void note_mapped(struct cairn_map *opened, uint64_t key, uint32_t second)
+{
+	if (opened->count >= opened->capacity / 2) {
+		CAIRN_SCOPED(cairn_map) all = *opened;
+		*opened = (struct cairn_map){ 0 };
+		for (size_t i = 0; i < all.capacity; i++)
+			if (is_recent(all.slots[i].stored - 1, second))
+				cairn_error_free(cairn_map_put(opened, all.slots[i].key, all.slots[i].stored - 1));
+	}
+	cairn_error_free(cairn_map_put(opened, key, second));
+}
+
 int cairn_mapped_file_open(struct cairn_map *opened, const struct cairn_map_record *map, uint64_t time)
 {
 	uint64_t key = cairn_mapped_file_key(map);
 	bool is_file = map->path[0] == '/' && map->path[1] != '/' && !cairn_is_jitdump_path(map->path);
-	uint32_t second = time / CAIRN_NS_PER_SECOND, last_mapped = cairn_map_get(opened, key);
-	bool is_open = last_mapped != CAIRN_NONE && second < last_mapped + CAIRN_FILE_LIFE_SECONDS / 2;
+	uint32_t second = time / CAIRN_NS_PER_SECOND;
+	bool is_open = is_recent(cairn_map_get(opened, key), second);
 	int fd = is_file && !is_open ? open_file(map) : -1;
 	if (is_open || fd >= 0)
-		cairn_error_free(cairn_map_put(opened, key, second)); // at worst it is opened again
+		note_mapped(opened, key, second);
 	if (fd < 0)
 		return -1;
 	struct rlimit limit;

@@ -2,8 +2,10 @@
 #include "support/check.h"
 
 #if CAIRN_CAN_RECORD
+#include "formats/perf/abi.h"
 #include "record/counting.h"
 #include "record/event.h"
+#include "record/files.h"
 #include "record/queue.h"
 
 TEST(counts_are_scaled_to_the_whole_time)
@@ -84,12 +86,30 @@ TEST(a_full_queue_refuses_until_records_are_released)
 	assert_int_equal(cairn_record_origin(cairn_queue_next(&queue)).time, count);
 }
 
+TEST(files_mapped_long_ago_are_forgotten)
+{
+	CAIRN_SCOPED(cairn_map) opened = { 0 };
+	CAIRN_AUTO_FREE struct cairn_map_record *map = calloc(1, sizeof(*map) + sizeof("/bin/sh"));
+	assert_non_null(map);
+	memcpy(map->path, "/bin/sh", sizeof("/bin/sh"));
+	map->header.misc = CAIRN_PERF_MISC_MMAP_BUILD_ID;
+	for (uint64_t second = 1; second <= 1000; second++) {
+		map->identity.inode = second;
+		CAIRN_AUTO_CLOSE int fd = cairn_mapped_file_open(&opened, map, second * CAIRN_NS_PER_SECOND);
+		assert_true(fd >= 0);
+		map->identity.inode = CAIRN_MAX(second - 1, 1);
+		assert_int_equal(cairn_mapped_file_open(&opened, map, second * CAIRN_NS_PER_SECOND), -1);
+	}
+	assert_in_range(opened.count, CAIRN_FILE_LIFE_SECONDS / 2, 2 * CAIRN_FILE_LIFE_SECONDS);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(counts_are_scaled_to_the_whole_time),
 		cmocka_unit_test(names_give_the_kernels_codes),
 		cmocka_unit_test(a_full_queue_refuses_until_records_are_released),
+		cmocka_unit_test(files_mapped_long_ago_are_forgotten),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }
