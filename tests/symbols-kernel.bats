@@ -98,3 +98,54 @@ names() {
 		"$(printf 'main [%x-%x :0]' $offset $((offset + 0x$size)))"
 	assert_contains "$(names "$address" "${options[@]}" --build-id 12345678)" "? problem: missing"
 }
+
+# unnamed_profile PATH BUILD_ID: a pprof file with one sample, 0x110 bytes into an image at 0xffffffff81000000.
+unnamed_profile() {
+	python3 - "$@" <<-'EOF'
+		import sys
+		def varint(n):
+		    return bytes([n]) if n < 128 else bytes([n & 127 | 128]) + varint(n >> 7)
+		def message(*fields):
+		    return b"".join(varint(key << 3) + varint(value) if isinstance(value, int)
+		                    else varint(key << 3 | 2) + varint(len(value)) + value for key, value in fields)
+		base = 0xffffffff81000000
+		sys.stdout.buffer.write(message(
+		    (1, message((1, 1), (2, 2))), (2, message((1, 1), (2, 1))),
+		    (3, message((1, 1), (2, base), (3, base + 0x1000), (5, 3), (6, 4))),
+		    (4, message((1, 1), (2, 1), (3, base + 0x110))),
+		    *((6, text.encode()) for text in ["", "samples", "count", *sys.argv[1:]])))
+	EOF
+}
+
+# Two kernels and a module, none of them named yet.
+merge_kernels() {
+	unnamed_profile '[kernel.kallsyms]' 11111111 >first.pb
+	unnamed_profile '[kernel.kallsyms]' 22222222 >second.pb
+	unnamed_profile /lib/modules/ext4.ko 33333333 >module.pb
+	cairn export -o merged.cairn first.pb second.pb module.pb
+}
+
+@test "each kernel of a merged profile has its own symbols, and its modules none" {
+	merge_kernels
+	install -D kallsyms home/.debug/.build-id/11/111111/kallsyms
+	run -0 --separate-stderr cairn export --format folded --debug-dir . merged.cairn
+	assert_equal "$(grep -c '^__x64_sys_read.* 1$' <<<"$output") ${#lines[@]}" "1 3"
+	sed s/sys_read/sys_write/ kallsyms | install -D /dev/stdin home/.debug/.build-id/22/222222/kallsyms
+	run -0 --separate-stderr cairn export --format folded --debug-dir . merged.cairn
+	assert_equal "$(grep -oE '(sys|ext4)_[a-z]+' <<<"$output" | sort | xargs)" "sys_read sys_write"
+	# shellcheck disable=SC2154
+	assert_contains "$stderr" "does not say which one a module ran in"
+}
+
+@test "one kallsyms does not name several kernels" {
+	merge_kernels
+	run -0 cairn export --format folded --kallsyms kallsyms merged.cairn
+	assert_lacks "$output" sys_read
+	assert_contains "$output" "--kallsyms can describe only one"
+}
+
+@test "a kallsyms from a pipe names every input" {
+	unnamed_profile '[kernel.kallsyms]' 11111111 >one.pb
+	assert_equal "$(cairn export --format folded --kallsyms <(cat kallsyms) one.pb one.pb | sed 's/_\[k]//')" "__x64_sys_read 2"
+	assert_equal "$(cairn diff --kallsyms <(cat kallsyms) one.pb one.pb)" "$(cairn diff --kallsyms kallsyms one.pb one.pb)"
+}

@@ -1,9 +1,11 @@
 /* The options of every view, and loading by them. */
+#include <fcntl.h>
 #include <sys/stat.h>
 
 #include "analysis/names.h"
 #include "cli/terminal.h"
 #include "cli/view.h"
+#include "symbols/reading.h"
 
 #define FIELD(name) offsetof(struct cli_view_settings, name)
 
@@ -82,6 +84,23 @@ static struct cairn_error *check_place(const char *option, const char *path, boo
 	return NULL;
 }
 
+/* Each input needs the symbols, and a pipe gives them only once. So they are kept for as long as the program runs. */
+static struct cairn_error *keep_piped_kallsyms(struct cairn_search *search)
+{
+	static cairn_bytes text;
+	static bool was_read;
+	struct stat status;
+	if (!search->kallsyms || stat(search->kallsyms, &status) < 0 || S_ISREG(status.st_mode))
+		return NULL;
+	search->kallsyms_text = &text;
+	if (was_read)
+		return NULL;
+	was_read = true;
+	CAIRN_AUTO_CLOSE int fd = open(search->kallsyms, O_RDONLY | O_CLOEXEC);
+	return fd < 0 ? cairn_error_errno(CAIRN_ERROR_NO_INPUT, "cannot open %s", search->kallsyms)
+		      : cairn_read_rest(fd, &text);
+}
+
 struct cairn_error *cli_load_options(const struct cli_view_settings *settings, enum cairn_detail detail,
 				     struct cairn_load_options *options)
 {
@@ -120,7 +139,7 @@ struct cairn_error *cli_load_options(const struct cli_view_settings *settings, e
 			.debuginfod = settings->debuginfod,
 		},
 	};
-	return NULL;
+	return keep_piped_kallsyms(&options->search);
 }
 
 struct cairn_error *cli_places(const struct cli_view_settings *settings, struct cairn_places *places)

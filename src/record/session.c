@@ -176,7 +176,7 @@ struct cairn_error *cairn_session_name_late(struct cairn_session *session)
 {
 	CAIRN_VEC_EACH(image, &session->profile->images)
 		if (image->kind == CAIRN_IMAGE_JIT)
-			return cairn_name_unnamed(session->profile, &session->decoder.options.search, NULL);
+			return cairn_name_unnamed(session->profile, &session->decoder.options.search, CAIRN_RENAME_ALL);
 	return NULL;
 }
 

@@ -104,9 +104,14 @@ static struct cairn_error *find_symbols(struct cairn_kernel *kernel)
 {
 	const char *given = kernel->search->kallsyms;
 	kernel->problem = CAIRN_IMAGE_NO_SYMBOLS;
+	const cairn_bytes *text = kernel->search->kallsyms_text;
+	kernel->remedy = BAD_COPY_REMEDY;
+	if (text) {
+		CAIRN_TRY(cairn_vec_append(&kernel->symbols.text, text->items, text->count));
+		return cairn_kallsyms_parse(&kernel->symbols);
+	}
 	if (given) {
 		int fd = open(given, O_RDONLY | O_CLOEXEC); // the user's own word, so a pipe will do
-		kernel->remedy = BAD_COPY_REMEDY;
 		return fd < 0 ? cairn_error_errno(CAIRN_ERROR_NO_INPUT, "cannot open %s", given)
 			      : read_symbols(kernel, fd);
 	}

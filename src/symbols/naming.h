@@ -11,6 +11,7 @@ struct cairn_search {
 	const char *const *debug_dirs; // more places for debug files and binaries, by build id or name
 	size_t debug_dir_count;
 	const char *kallsyms; // a copy of the recorded kernel's /proc/kallsyms
+	const cairn_bytes *kallsyms_text; // NULL, or its content if that cannot be read again, as from a pipe
 	bool foreign; // recorded on another operating system: this machine's own files are never used
 	bool debuginfod; // the user asked for the servers in DEBUGINFOD_URLS
 };

@@ -9,8 +9,11 @@
 struct renamer {
 	struct cairn_naming naming;
 	const struct cairn_search *search;
-	cairn_ids *changed;
+	uint32_t main_kernel; // the image that modules belong to, or CAIRN_NONE
+	bool has_several_kernels; // with different build ids, as after a merge
+	bool is_kallsyms_ambiguous; // one was given, and several kernels lack names
 	struct cairn_kernel *kernel;
+	uint32_t kernel_image; // that `kernel` was made for
 	struct cairn_binary *binary;
 	struct cairn_jit *jit;
 	uint64_t base; // of a Linux kernel or module
@@ -50,22 +53,47 @@ static bool is_linux_kernel(const struct renamer *renamer, const struct cairn_im
 	return !renamer->search->foreign && (image->kind == CAIRN_IMAGE_KERNEL || image->kind == CAIRN_IMAGE_MODULE);
 }
 
-static struct cairn_error *open_kernel(struct renamer *renamer)
+/* The first kernel among the images that @wanted flags, or among all if it is NULL. Says whether another differs. */
+static uint32_t find_kernel(const struct cairn_profile *profile, const bool *wanted, bool *has_several)
 {
-	const struct cairn_profile *profile = renamer->naming.profile;
-	renamer->base = text_base(profile, renamer->naming.image);
-	if (renamer->kernel)
+	const struct cairn_image *images = profile->images.items;
+	uint32_t first = CAIRN_NONE;
+	for (uint32_t id = 0; id < profile->images.count; id++) {
+		if (images[id].kind != CAIRN_IMAGE_KERNEL || (wanted && !wanted[id]))
+			continue;
+		first = CAIRN_MIN(first, id);
+		*has_several |= images[id].build_id != images[first].build_id;
+	}
+	return first;
+}
+
+/* Leaves *@opened false where the names could be those of another kernel. */
+static struct cairn_error *open_kernel(struct renamer *renamer, bool *opened)
+{
+	struct cairn_profile *profile = renamer->naming.profile;
+	uint32_t id = renamer->naming.image;
+	bool is_module = profile->images.items[id].kind == CAIRN_IMAGE_MODULE;
+	if (is_module ? renamer->has_several_kernels : renamer->is_kallsyms_ambiguous)
+		return cairn_profile_warn(
+			profile, "the profile holds several kernels, and %s: name each recording before merging them",
+			is_module ? "does not say which one a module ran in" : "--kallsyms can describe only one");
+	*opened = true;
+	renamer->base = text_base(profile, id);
+	id = is_module ? renamer->main_kernel : id;
+	if (renamer->kernel && renamer->kernel_image == id)
 		return NULL;
 	struct cairn_kernel_request request = {
 		.release = cairn_profile_fact(profile, CAIRN_FACT_KERNEL),
 		.base_symbol = cairn_profile_fact(profile, CAIRN_FACT_KERNEL_BASE),
 	};
-	for (uint32_t id = 0; id < profile->images.count && !request.build_id; id++) {
-		if (profile->images.items[id].kind == CAIRN_IMAGE_KERNEL) {
-			request.build_id = cairn_profile_text(profile, profile->images.items[id].build_id);
-			request.base_address = text_base(profile, id);
-		}
+	if (id != CAIRN_NONE) {
+		request.build_id = cairn_profile_text(profile, profile->images.items[id].build_id);
+		request.base_address = text_base(profile, id);
+		if (renamer->has_several_kernels && !*request.build_id)
+			request.release = NULL; // it may be another's, and there is no build id to show that
 	}
+	cairn_kernel_free(CAIRN_MOVE(renamer->kernel));
+	renamer->kernel_image = id;
 	return cairn_kernel_new(renamer->search, &request, &renamer->kernel);
 }
 
@@ -73,8 +101,9 @@ static struct cairn_error *open_jit(struct renamer *renamer)
 {
 	const struct cairn_profile *profile = renamer->naming.profile;
 	const char *path = cairn_profile_text(profile, profile->images.items[renamer->naming.image].path);
-	const char *dash = strrchr(path, '-');
-	struct cairn_jit_request request = { .pid = dash ? strtol(dash + 1, NULL, 10) : 0 };
+	const char *file = cairn_base_name(path);
+	bool is_map = cairn_starts_with(file, "perf-"); // other names, such as "/memfd:code-7", hold no pid
+	struct cairn_jit_request request = { .pid = is_map ? strtol(file + strlen("perf-"), NULL, 10) : 0 };
 	return request.pid > 0 ? cairn_jit_new(renamer->search, &request, &renamer->jit) : NULL;
 }
 
@@ -153,10 +182,8 @@ static struct cairn_error *rename_location(struct renamer *renamer, uint32_t id)
 					    &frame));
 	if (frame != CAIRN_NONE)
 		location.frame = frame;
-	if (memcmp(&location, &profile->locations.items[id], sizeof(location)) == 0)
-		return NULL;
 	profile->locations.items[id] = location;
-	return renamer->changed ? cairn_vec_push(renamer->changed, id) : NULL;
+	return NULL;
 }
 
 /* Try the @count locations in @keys, each the pair of this image and a location. */
@@ -165,10 +192,10 @@ static struct cairn_error *rename_image(struct renamer *renamer, const uint64_t 
 	struct cairn_profile *profile = renamer->naming.profile;
 	uint32_t id = renamer->naming.image = keys[0] >> 32;
 	const struct cairn_image before = profile->images.items[id];
-	bool in_kernel = is_linux_kernel(renamer, &before);
+	bool in_kernel = false;
 	close_image(renamer);
-	if (in_kernel)
-		CAIRN_TRY(open_kernel(renamer));
+	if (is_linux_kernel(renamer, &before))
+		CAIRN_TRY(open_kernel(renamer, &in_kernel));
 	else
 		CAIRN_TRY(before.kind == CAIRN_IMAGE_JIT ? open_jit(renamer) : open_binary(renamer));
 	if (!in_kernel && !renamer->binary && !renamer->jit)
@@ -197,21 +224,29 @@ static int compare_words(const void *a, const void *b)
 }
 
 struct cairn_error *cairn_name_unnamed(struct cairn_profile *profile, const struct cairn_search *search,
-				       cairn_ids *changed)
+				       enum cairn_rename_scope scope)
 {
 	CAIRN_AUTO_VEC cairn_words keys = { 0 };
+	CAIRN_AUTO_FREE bool *lacks_names = NULL; // by image
+	CAIRN_TRY_ALLOC(lacks_names, profile->images.count + 1);
 	for (uint32_t id = 0; id < profile->locations.count; id++) {
 		const struct cairn_location *location = &profile->locations.items[id];
-		if ((location->flags & CAIRN_LOCATION_HAS_ADDRESS) && location->image != CAIRN_NONE &&
-		    is_unnamed(profile, location->frame))
-			CAIRN_TRY(cairn_vec_push(&keys, cairn_pair(location->image, id)));
+		if (!(location->flags & CAIRN_LOCATION_HAS_ADDRESS) || location->image == CAIRN_NONE ||
+		    !is_unnamed(profile, location->frame) ||
+		    (scope == CAIRN_RENAME_JIT && profile->images.items[location->image].kind != CAIRN_IMAGE_JIT))
+			continue;
+		lacks_names[location->image] = true;
+		CAIRN_TRY(cairn_vec_push(&keys, cairn_pair(location->image, id)));
 	}
 	cairn_vec_sort(&keys, compare_words);
 
 	struct cairn_search own_search = *search;
 	const char *os = cairn_profile_fact(profile, CAIRN_FACT_OS);
 	own_search.foreign |= os && strcmp(os, "Linux") != 0;
-	CAIRN_SCOPED(renamer) renamer = { { profile, .inlines = true, .lines = true }, &own_search, changed };
+	CAIRN_SCOPED(renamer) renamer = { { profile, .inlines = true, .lines = true }, &own_search };
+	renamer.main_kernel = find_kernel(profile, NULL, &renamer.has_several_kernels);
+	if (search->kallsyms)
+		find_kernel(profile, lacks_names, &renamer.is_kallsyms_ambiguous);
 	renamer.is_freebsd = os && strcmp(os, "FreeBSD") == 0;
 	for (size_t first = 0, next = 0; first < keys.count; first = next) {
 		while (next < keys.count && keys.items[next] >> 32 == keys.items[first] >> 32)

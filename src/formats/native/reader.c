@@ -75,23 +75,6 @@ static bool may_have_late_jit_names(const struct cairn_profile *profile)
 	return false;
 }
 
-/* Naming passes over locations without an address, so all but those of JIT code lack theirs meanwhile. */
-static struct cairn_error *name_jit_code(struct cairn_profile *profile, const struct cairn_search *search)
-{
-	CAIRN_AUTO_VEC cairn_ids others = { 0 };
-	CAIRN_VEC_EACH(location, &profile->locations) {
-		if (!(location->flags & CAIRN_LOCATION_HAS_ADDRESS) || location->image == CAIRN_NONE ||
-		    profile->images.items[location->image].kind == CAIRN_IMAGE_JIT)
-			continue;
-		CAIRN_TRY(cairn_vec_push(&others, location - profile->locations.items));
-		location->flags &= ~CAIRN_LOCATION_HAS_ADDRESS;
-	}
-	CAIRN_TRY(cairn_name_unnamed(profile, search, NULL));
-	CAIRN_VEC_EACH(id, &others)
-		profile->locations.items[*id].flags |= CAIRN_LOCATION_HAS_ADDRESS;
-	return NULL;
-}
-
 /* Unless the user points at files, a report must not depend on what is installed where it is made. */
 static struct cairn_error *add_to_profile(const struct cairn_import *import, const struct cairn_profile *stored)
 {
@@ -104,7 +87,7 @@ static struct cairn_error *add_to_profile(const struct cairn_import *import, con
 	CAIRN_AUTO(cairn_profile) named = NULL;
 	CAIRN_TRY(cairn_profile_new(&named));
 	CAIRN_TRY(cairn_profile_merge(named, stored, &(struct cairn_merge_options){ .detail = CAIRN_DETAIL_ADDRESS }));
-	CAIRN_TRY(asked ? cairn_name_unnamed(named, search, NULL) : name_jit_code(named, search));
+	CAIRN_TRY(cairn_name_unnamed(named, search, asked ? CAIRN_RENAME_ALL : CAIRN_RENAME_JIT));
 	return cairn_profile_merge(import->profile, named, &wanted);
 }
 

@@ -214,6 +214,6 @@ struct cairn_error *cairn_pprof_read_code(const struct cairn_pprof_file *file, c
 		CAIRN_TRY(read_function(&reader, part));
 	CAIRN_VEC_EACH(part, &file->parts[CAIRN_PPROF_LOCATION])
 		CAIRN_TRY(read_location(&reader, part, ids));
-	CAIRN_TRY(cairn_name_unnamed(profile, search, NULL));
+	CAIRN_TRY(cairn_name_unnamed(profile, search, CAIRN_RENAME_ALL));
 	return diagnose_images(profile, search);
 }
