@@ -90,3 +90,12 @@ static inline struct cairn_span cairn_cursor_text(struct cairn_cursor *cur, uint
 	const char *text = (const char *)cairn_cursor_take(cur, size);
 	return text ? (struct cairn_span){ text, strnlen(text, size) } : (struct cairn_span){ "", 0 };
 }
+
+/** Step over a string and its NUL. One without a NUL is an overrun, but is still returned. */
+static inline struct cairn_span cairn_cursor_string(struct cairn_cursor *cur)
+{
+	struct cairn_cursor rest = *cur;
+	struct cairn_span text = cairn_cursor_text(&rest, cairn_cursor_left(cur));
+	cairn_cursor_take(cur, text.length + 1);
+	return text;
+}

@@ -11,7 +11,7 @@ struct cairn_merge_options {
 
 /**
  * Add the samples of @from to @into, with the rows that they use and the source's events, facts and quality.
- * Events match by name and unit. Where both have a start date, times are moved onto the clock of @into.
+ * Events match by name and unit. Where both have a start date, all times go onto the earlier one's clock.
  */
 CAIRN_MUST_USE struct cairn_error *cairn_profile_merge(struct cairn_profile *into, const struct cairn_profile *from,
 						       const struct cairn_merge_options *options);

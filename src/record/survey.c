@@ -5,7 +5,7 @@
 #include <sys/utsname.h>
 
 #include "base/file.h"
-#include "symbols/elf_file.h"
+#include "symbols/kernel.h"
 #include "symbols/reading.h"
 
 /* The kernel's first function comes after only its per-CPU variables. */
@@ -44,19 +44,6 @@ struct cairn_error *cairn_survey_machine(struct cairn_profile *profile, const st
 	return set_command(profile, options, target);
 }
 
-static struct cairn_error *read_build_id(const char *path, char hex[CAIRN_BUILD_ID_SIZE])
-{
-	CAIRN_AUTO_CLOSE int fd = cairn_open_regular(NULL, path);
-	CAIRN_AUTO_VEC cairn_bytes notes = { 0 };
-	CAIRN_TRY(cairn_read_rest(fd, &notes));
-	*hex = '\0';
-	cairn_build_id_from_notes((struct cairn_cursor){ .data = notes.items,
-							 .size = notes.count,
-							 .big_endian = CAIRN_HOST_IS_BIG_ENDIAN },
-				  hex);
-	return NULL;
-}
-
 /* Reading all of kallsyms takes 70 ms, which is left until an address needs a name. */
 static uint64_t find_kernel_text(const char **symbol)
 {
@@ -88,10 +75,9 @@ static struct cairn_error *map_module(struct cairn_ingest *ingest, char *line)
 		return NULL;
 	map.end = map.start + strtoull(size, NULL, 10);
 	*size = '\0';
-	char name[NAME_MAX], path[PATH_MAX], build_id[CAIRN_BUILD_ID_SIZE];
+	char name[NAME_MAX], build_id[CAIRN_BUILD_ID_SIZE];
 	snprintf(name, sizeof(name), "[%.200s]", line);
-	snprintf(path, sizeof(path), "/sys/module/%.200s/notes/.note.gnu.build-id", line);
-	CAIRN_TRY(read_build_id(path, build_id));
+	CAIRN_TRY(cairn_kernel_build_id(line, build_id));
 	struct cairn_binary_request request = { .path = name, .build_id = build_id, .kind = CAIRN_IMAGE_MODULE };
 	CAIRN_TRY(cairn_ingest_image(ingest, &request, &map.image));
 	return cairn_ingest_map(ingest, &map);
@@ -121,7 +107,7 @@ static struct cairn_error *map_modules(struct cairn_ingest *ingest)
 struct cairn_error *cairn_survey_kernel(struct cairn_perf_decoder *decoder)
 {
 	char build_id[CAIRN_BUILD_ID_SIZE];
-	CAIRN_TRY(read_build_id("/sys/kernel/notes", build_id));
+	CAIRN_TRY(cairn_kernel_build_id(NULL, build_id));
 	snprintf(decoder->kernel_build_id.hex, sizeof(decoder->kernel_build_id.hex), "%.*s",
 		 2 * CAIRN_PERF_BUILD_ID_SIZE, build_id);
 	const char *symbol = NULL;

@@ -36,14 +36,6 @@ static void read_header(struct cairn_jitdump *dump, struct cairn_cursor *cur)
 	dump->has_header = !cur->overrun;
 }
 
-static struct cairn_span take_string(struct cairn_cursor *cur)
-{
-	struct cairn_cursor rest = *cur;
-	struct cairn_span text = cairn_cursor_text(&rest, cairn_cursor_left(cur));
-	cairn_cursor_take(cur, text.length + 1);
-	return text;
-}
-
 /*
  * Give @piece the lines in the waiting table, or none if they make no sense. If @script is not empty, it is the file
  * of every line, and each entry has that many bytes in place of its own.
@@ -62,7 +54,7 @@ static struct cairn_error *read_lines(const struct cairn_jitdump *dump, struct c
 		line.line = cairn_cursor_u32(&cur);
 		cairn_cursor_u32(&cur); // column
 		cairn_cursor_take(&cur, script.length ? script.length + 1 : 0);
-		struct cairn_span file = script.length ? script : take_string(&cur);
+		struct cairn_span file = script.length ? script : cairn_cursor_string(&cur);
 		sound = !cur.overrun && (!dump->is_v8 || line.offset <= piece->size);
 		if (line.file == CAIRN_NONE || file.length != 1 || file.text[0] != SAME_FILE_AS_BEFORE)
 			CAIRN_TRY(cairn_jit_code_string(code, file, &line.file));
@@ -101,7 +93,7 @@ static struct cairn_error *read_load(struct cairn_jitdump *dump, struct cairn_cu
 	piece.start = cairn_cursor_u64(cur);
 	piece.size = cairn_cursor_u64(cur);
 	uint64_t index = cairn_cursor_u64(cur);
-	struct cairn_span name = take_string(cur);
+	struct cairn_span name = cairn_cursor_string(cur);
 	if (cur->overrun || !name.length)
 		return NULL;
 	CAIRN_TRY(read_lines(dump, (struct cairn_span){ "", 0 }, code, &piece));

@@ -12,11 +12,6 @@ static struct cairn_span text_from(const struct cairn_kallsyms *symbols, size_t 
 	return (struct cairn_span){ (const char *)symbols->text.items + offset, symbols->text.count - offset };
 }
 
-static bool equals(struct cairn_span span, const char *text)
-{
-	return span.length == strlen(text) && memcmp(span.text, text, span.length) == 0;
-}
-
 /* The name in the "[module]" that may follow a symbol. */
 static struct cairn_span module_in(struct cairn_span rest)
 {
@@ -47,7 +42,7 @@ static struct cairn_error *parse_line(struct cairn_kallsyms *symbols, struct cai
 	}
 	uint32_t offset = (const uint8_t *)line.text - symbols->text.items;
 	bool is_code = (type.text[0] | ' ') == 't' || (type.text[0] | ' ') == 'w';
-	if (equals(line, "_etext") || equals(line, "_einittext"))
+	if (cairn_span_is(line, "_etext") || cairn_span_is(line, "_einittext"))
 		is_code = false;
 	if (is_code && line.text[line.length - 1] == ']') {
 		cairn_take_word(&line);
@@ -103,7 +98,7 @@ bool cairn_kallsyms_find(const struct cairn_kallsyms *symbols, uint64_t address,
 bool cairn_kallsyms_address(const struct cairn_kallsyms *symbols, const char *name, uint64_t *address)
 {
 	for (struct cairn_span text = text_from(symbols, 0), line; cairn_take_line(&text, &line);) {
-		if (cairn_take_hex(&line, address) && cairn_take_word(&line).length && equals(line, name))
+		if (cairn_take_hex(&line, address) && cairn_take_word(&line).length && cairn_span_is(line, name))
 			return true;
 	}
 	return false;

@@ -67,9 +67,11 @@ void cairn_kernel_free(struct cairn_kernel *kernel)
 	free(kernel);
 }
 
-/* The build id in a file of notes under /sys; empty if there is none. */
-static struct cairn_error *read_build_id(const char *path, char build_id[CAIRN_BUILD_ID_SIZE])
+struct cairn_error *cairn_kernel_build_id(const char *module, char build_id[CAIRN_BUILD_ID_SIZE])
 {
+	char path[PATH_MAX] = "/sys/kernel/notes";
+	if (module)
+		snprintf(path, sizeof(path), "/sys/module/%s/notes/.note.gnu.build-id", module);
 	CAIRN_AUTO_CLOSE int fd = cairn_open_regular(NULL, path);
 	CAIRN_AUTO_VEC cairn_bytes notes = { 0 };
 	CAIRN_TRY(cairn_read_rest(fd, &notes));
@@ -85,7 +87,7 @@ static struct cairn_error *is_running(const struct cairn_kernel *kernel, bool *r
 	if (kernel->running || kernel->search->foreign)
 		return NULL;
 	char build_id[CAIRN_BUILD_ID_SIZE];
-	CAIRN_TRY(read_build_id("/sys/kernel/notes", build_id));
+	CAIRN_TRY(cairn_kernel_build_id(NULL, build_id));
 	*running = kernel->build_id && build_id[0] ? cairn_build_id_matches(kernel->build_id, build_id)
 						   : cairn_is_running_release(kernel->release);
 	return NULL;
@@ -176,9 +178,8 @@ static void module_name(const char *path, char name[NAME_MAX])
 /* A module can be rebuilt and loaded again while its kernel stays the same. */
 static struct cairn_error *is_other_module(const char *name, const char *recorded_id, bool *other)
 {
-	char path[PATH_MAX], build_id[CAIRN_BUILD_ID_SIZE];
-	snprintf(path, sizeof(path), "/sys/module/%s/notes/.note.gnu.build-id", name);
-	CAIRN_TRY(read_build_id(path, build_id));
+	char build_id[CAIRN_BUILD_ID_SIZE];
+	CAIRN_TRY(cairn_kernel_build_id(name, build_id));
 	*other = build_id[0] && !cairn_build_id_matches(recorded_id, build_id);
 	return NULL;
 }
@@ -202,7 +203,7 @@ static struct cairn_error *name_in_module(struct cairn_kernel *kernel, const str
 	struct cairn_span owner;
 	cairn_ranges_clip(&kernel->symbols.ranges, address - base + listed_base, reach);
 	if (!cairn_kallsyms_find(&kernel->symbols, address - base + listed_base, &symbol, &owner) ||
-	    owner.length != strlen(name) || memcmp(owner.text, name, owner.length) != 0)
+	    !cairn_span_is(owner, name))
 		return NULL;
 	return cairn_naming_frame(naming, symbol.name, symbol.start - listed_base, symbol.end - listed_base, frame);
 }

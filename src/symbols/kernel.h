@@ -1,6 +1,7 @@
 /* Names for a Linux kernel and its modules. Nothing is read before the first request. */
 #pragma once
 
+#include "symbols/elf_file.h"
 #include "symbols/naming.h"
 
 struct cairn_kernel;
@@ -34,3 +35,6 @@ CAIRN_MUST_USE struct cairn_error *cairn_kernel_name(struct cairn_kernel *kernel
 
 /** Read now what naming would read on first use. Needs no profile, so it can run on another thread. */
 CAIRN_MUST_USE struct cairn_error *cairn_kernel_prepare(struct cairn_kernel *kernel, bool inlines_or_lines);
+
+/** The build id of the loaded @module or, for NULL, of the running kernel. Empty if there is none. */
+CAIRN_MUST_USE struct cairn_error *cairn_kernel_build_id(const char *module, char build_id[CAIRN_BUILD_ID_SIZE]);

@@ -286,13 +286,6 @@ struct cairn_error *cairn_locate_binary(const struct cairn_search *search, const
 	return end_hunt(&hunt, out);
 }
 
-/* Step over a file name and its NUL. NULL if there is none. */
-static const char *take_name(struct cairn_cursor *cur)
-{
-	size_t length = cur->size ? strnlen((const char *)cur->data, cur->size) : 0;
-	return length ? (const char *)cairn_cursor_take(cur, length + 1) : NULL;
-}
-
 static int directory_length(const char *path)
 {
 	return cairn_base_name(path) - path;
@@ -323,12 +316,12 @@ struct cairn_error *cairn_locate_debug_file(const struct cairn_search *search, c
 	struct cairn_section section;
 	if (cairn_elf_section(file, ".gnu_debuglink", &section)) {
 		struct cairn_cursor link = cairn_elf_bytes(file, &section);
-		const char *name = take_name(&link);
+		struct cairn_span name = cairn_cursor_string(&link);
 		cairn_cursor_take(&link, -link.offset % 4);
 		hunt.crc = cairn_cursor_u32(&link);
-		hunt.has_crc = name && !link.overrun;
+		hunt.has_crc = name.length && !link.overrun;
 		if (hunt.has_crc)
-			try_debug_name(&hunt, file, path, cairn_base_name(name));
+			try_debug_name(&hunt, file, path, cairn_base_name(name.text));
 	}
 	// A name alone is no proof, except in another system's tree, where nothing better may exist.
 	bool provable = hunt.build_id || hunt.has_crc;
@@ -350,8 +343,8 @@ struct cairn_error *cairn_locate_shared_dwarf(const struct cairn_search *search,
 	if (!cairn_elf_section(file, ".gnu_debugaltlink", &section))
 		return NULL;
 	struct cairn_cursor link = cairn_elf_bytes(file, &section);
-	const char *path = take_name(&link);
-	if (!path)
+	const char *path = cairn_cursor_string(&link).text;
+	if (link.overrun || !*path)
 		return NULL;
 	char build_id[CAIRN_BUILD_ID_SIZE];
 	cairn_build_id_format(link.data + link.offset, cairn_cursor_left(&link), build_id);

@@ -1,7 +1,7 @@
 /* What the readers of kallsyms, perf maps and jitdumps share. */
 #pragma once
 
-#include "base/cursor.h"
+#include "base/scan.h"
 #include "base/vec.h"
 
 /** Append the rest of @fd to @bytes. A failed read counts as the end, as does CAIRN_MAX_UNPACKED. */
@@ -12,6 +12,3 @@ bool cairn_take_line(struct cairn_span *text, struct cairn_span *line);
 
 /** Take a hex number, with or without 0x, and the blanks that must follow it. */
 bool cairn_take_hex(struct cairn_span *line, uint64_t *value);
-
-/** Take a word and any blanks after it. */
-struct cairn_span cairn_take_word(struct cairn_span *line);

@@ -299,6 +299,25 @@ TEST(a_round_trip_keeps_each_weight_with_its_stack_and_thread)
 	}
 }
 
+TEST(markers_come_back_as_markers)
+{
+	static const char *const names[] = { "[truncated]", "[blocked]", "[runnable]", "[no stack]", "[running]" };
+	CAIRN_AUTO(cairn_profile) profile = NULL;
+	assert_ok(cairn_profile_new(&profile));
+	struct cairn_sample sample = { .stack = CAIRN_ROOT, .thread = CAIRN_NONE, .weight = 1 };
+	assert_ok(cairn_profile_event(profile, "wall", "nanoseconds", 0, &sample.event));
+	for (size_t i = 0; i < CAIRN_COUNT(names); i++) {
+		uint32_t location;
+		assert_ok(cairn_profile_marker(profile, names[i], &location));
+		assert_ok(cairn_stacks_push(&profile->stacks, &sample.stack, location));
+	}
+	assert_ok(cairn_profile_add_sample(profile, &sample));
+	CAIRN_AUTO(cairn_profile) copy = round_trip(profile);
+	assert_int_equal(copy->functions.count, CAIRN_COUNT(names));
+	CAIRN_VEC_EACH(function, &copy->functions)
+		assert_int_equal(function->flags, CAIRN_FUNCTION_MARKER);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -309,6 +328,7 @@ int main(void)
 		cmocka_unit_test(any_changed_byte_gives_an_error_or_a_sound_profile),
 		cmocka_unit_test(text_is_not_taken_for_pprof),
 		cmocka_unit_test(a_round_trip_keeps_each_weight_with_its_stack_and_thread),
+		cmocka_unit_test(markers_come_back_as_markers),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

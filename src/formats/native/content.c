@@ -68,12 +68,11 @@ static struct cairn_error *add_strings(struct cairn_native_content *content, con
 	const char **strings = content->tables[CAIRN_NATIVE_STRINGS].items;
 	struct cairn_cursor cur = block->columns[0].bytes;
 	for (size_t i = 0; i < block->rows; i++) {
-		const char *text = (const char *)cur.data + cur.offset;
-		size_t length = strnlen(text, cairn_cursor_left(&cur));
-		if (!cairn_cursor_take(&cur, length + 1))
+		struct cairn_span text = cairn_cursor_string(&cur);
+		if (cur.overrun)
 			return malformed(block, "ends inside a string");
 		uint32_t id;
-		CAIRN_TRY(cairn_strings_intern(&content->texts, text, length, &id));
+		CAIRN_TRY(cairn_strings_intern(&content->texts, text.text, text.length, &id));
 		strings[first + i] = content->texts.texts.items[id];
 	}
 	return cairn_cursor_left(&cur) ? malformed(block, "has more strings than it says") : NULL;

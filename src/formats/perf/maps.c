@@ -2,26 +2,27 @@
 #include <stdio.h>
 
 #include "formats/perf/decoder.h"
+#include "profile/names.h"
 #include "symbols/jit.h"
 
 #define KERNEL_NAME "[kernel.kallsyms]"
 #define PROT_EXECUTE 4
 
-static struct cairn_perf_build_id to_hex(const uint8_t *id, size_t size)
+/* perf writes zeros where it knows no build id. */
+static struct cairn_perf_build_id known_build_id(const uint8_t *id, size_t size)
 {
+	char hex[CAIRN_BUILD_ID_SIZE];
+	cairn_build_id_format(id, CAIRN_MIN(size, CAIRN_PERF_BUILD_ID_SIZE), hex);
 	struct cairn_perf_build_id result = { "" };
-	bool is_zero = true;
-	for (size_t i = 0; i < CAIRN_MIN(size, CAIRN_PERF_BUILD_ID_SIZE); i++) {
-		snprintf(result.hex + 2 * i, 3, "%02x", id[i]);
-		is_zero &= !id[i];
-	}
-	return is_zero ? (struct cairn_perf_build_id){ "" } : result;
+	if (hex[strspn(hex, "0")])
+		memcpy(result.hex, hex, strlen(hex));
+	return result;
 }
 
 static bool is_module(const char *path)
 {
-	const char *suffix = strstr(cairn_base_name(path), ".ko");
-	return (path[0] == '[' && !cairn_starts_with(path, "[kernel.")) || (suffix && (!suffix[3] || suffix[3] == '.'));
+	return (path[0] == '[' && !cairn_starts_with(path, "[kernel.")) ||
+	       cairn_image_kind_of(cairn_span_of(path)) == CAIRN_IMAGE_MODULE;
 }
 
 struct cairn_error *cairn_perf_add_build_id(struct cairn_perf_decoder *decoder, struct cairn_span path, bool in_kernel,
@@ -30,7 +31,7 @@ struct cairn_error *cairn_perf_add_build_id(struct cairn_perf_decoder *decoder, 
 	uint32_t index;
 	CAIRN_TRY(cairn_strings_intern(&decoder->build_id_paths, path.text, path.length, &index));
 	CAIRN_TRY(cairn_vec_resize(&decoder->build_ids, decoder->build_id_paths.texts.count, 0));
-	decoder->build_ids.items[index] = to_hex(id, size);
+	decoder->build_ids.items[index] = known_build_id(id, size);
 	const char *name = decoder->build_id_paths.texts.items[index];
 	if (in_kernel && !is_module(name) && (cairn_starts_with(name, KERNEL_NAME) || strstr(name, "vmlinu")))
 		decoder->kernel_build_id = decoder->build_ids.items[index];
@@ -61,16 +62,6 @@ struct cairn_error *cairn_perf_map_kernel(struct cairn_perf_decoder *decoder, co
 	return cairn_ingest_map(decoder->ingest, &map);
 }
 
-static bool is_generated_code(const char *path)
-{
-	static const char *const prefixes[] = { "//anon", "/anon_hugepage", "/dev/zero", "/SYSV",
-						"[anon",  "anon_inode:",    "[heap",     "[stack" };
-	for (size_t i = 0; i < CAIRN_COUNT(prefixes); i++)
-		if (cairn_starts_with(path, prefixes[i]))
-			return true;
-	return !*path || cairn_starts_with(path, "/memfd:");
-}
-
 static struct cairn_error *map_in_kernel(struct cairn_perf_decoder *decoder, struct cairn_map_event *map,
 					 struct cairn_binary_request *request)
 {
@@ -99,8 +90,9 @@ static struct cairn_error *map_in_kernel(struct cairn_perf_decoder *decoder, str
 static struct cairn_error *map_in_process(struct cairn_perf_decoder *decoder, struct cairn_map_event *map,
 					  struct cairn_binary_request *request)
 {
-	if (!is_generated_code(request->path)) {
-		request->kind = cairn_starts_with(request->path, "[vdso") ? CAIRN_IMAGE_VDSO : CAIRN_IMAGE_FILE;
+	enum cairn_image_kind kind = cairn_image_kind_of(cairn_span_of(request->path));
+	if (*request->path && kind != CAIRN_IMAGE_JIT) {
+		request->kind = kind == CAIRN_IMAGE_VDSO ? kind : CAIRN_IMAGE_FILE; // a process maps no kernel
 		// Old kernels give the address as the offset of memory without a file.
 		map->offset = request->path[0] == '[' ? 0 : map->offset;
 		request->recorded_unix_ns = decoder->recorded_unix_ns;
@@ -127,7 +119,7 @@ static bool read_identity(const struct cairn_perf_record *record, struct cairn_c
 	if (record->misc & CAIRN_PERF_MISC_MMAP_BUILD_ID) {
 		const uint8_t *field = cairn_cursor_take(cur, 4 + CAIRN_PERF_BUILD_ID_SIZE);
 		if (field)
-			*build_id = to_hex(field + 4, field[0]);
+			*build_id = known_build_id(field + 4, field[0]);
 	} else {
 		request->device = cairn_cursor_u64(cur);
 		request->inode = cairn_cursor_u64(cur);

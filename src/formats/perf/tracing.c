@@ -3,14 +3,6 @@
 
 #define MAGIC "\x17\x08\x44tracing"
 
-static struct cairn_span read_terminated(struct cairn_cursor *cur)
-{
-	struct cairn_cursor ahead = *cur;
-	struct cairn_span text = cairn_cursor_text(&ahead, cairn_cursor_left(&ahead));
-	cairn_cursor_take(cur, text.length + 1);
-	return text;
-}
-
 static struct cairn_span read_file(struct cairn_cursor *cur)
 {
 	return cairn_cursor_text(cur, cairn_cursor_u64(cur));
@@ -54,15 +46,15 @@ struct cairn_error *cairn_perf_read_tracing_data(struct cairn_perf_decoder *deco
 	const uint8_t *magic = cairn_cursor_take(&data, strlen(MAGIC));
 	if (!magic || memcmp(magic, MAGIC, strlen(MAGIC)) != 0)
 		return NULL;
-	read_terminated(&data); // version
+	cairn_cursor_string(&data); // version
 	cairn_cursor_take(&data, 6); // byte order, size of a long, size of a page
 	for (int header = 0; header < 2; header++) {
-		read_terminated(&data);
+		cairn_cursor_string(&data);
 		read_file(&data);
 	}
 	CAIRN_TRY(read_system(&decoder->attrs, (struct cairn_span){ "ftrace", 6 }, &data));
 	for (uint32_t left = cairn_cursor_u32(&data); left && !data.overrun; left--) {
-		struct cairn_span system = read_terminated(&data);
+		struct cairn_span system = cairn_cursor_string(&data);
 		CAIRN_TRY(read_system(&decoder->attrs, system, &data));
 	}
 	return NULL;

@@ -4,6 +4,7 @@
 
 #include "base/bounds.h"
 #include "base/text.h"
+#include "profile/names.h"
 #include "symbols/binary.h"
 #include "symbols/demangle.h"
 #include "symbols/rename.h"
@@ -22,19 +23,6 @@ static void code_reader_clear(struct code_reader *reader)
 	cairn_vec_clear(&reader->functions);
 	cairn_pprof_ids_clear(&reader->mapping_ids);
 	cairn_pprof_ids_clear(&reader->function_ids);
-}
-
-static enum cairn_image_kind image_kind(const char *path)
-{
-	if (cairn_starts_with(path, "[kernel"))
-		return CAIRN_IMAGE_KERNEL;
-	if (cairn_ends_with(path, ".ko") || strstr(path, ".ko."))
-		return CAIRN_IMAGE_MODULE;
-	if (strcmp(path, "[vdso]") == 0)
-		return CAIRN_IMAGE_VDSO;
-	bool is_perf_map = cairn_starts_with(path, "/tmp/perf-") && cairn_ends_with(path, ".map");
-	return is_perf_map || strcmp(path, "//anon") == 0 || strcmp(path, "jit") == 0 ? CAIRN_IMAGE_JIT
-										      : CAIRN_IMAGE_FILE;
 }
 
 /* Other kinds of id, such as Go's own or "unknown", cannot be compared with a file's. */
@@ -57,7 +45,8 @@ static struct cairn_error *read_mapping(struct code_reader *reader, const struct
 	add_hex_build_id(&hex, build_id);
 	CAIRN_TRY(cairn_text_error(&hex));
 
-	enum cairn_image_kind kind = image_kind(path);
+	enum cairn_image_kind kind =
+		strcmp(path, "jit") == 0 ? CAIRN_IMAGE_JIT : cairn_image_kind_of(cairn_span_of(path));
 	struct cairn_mapping mapping = {
 		.start = message->start,
 		.end = CAIRN_MAX(message->start, message->end),
@@ -99,7 +88,7 @@ static struct cairn_error *read_function(struct code_reader *reader, const struc
 /* pprof has no flags, so the stand-ins that cairn wrote are known by their names. */
 static uint32_t function_flags(const struct cairn_profile *profile, const char *name, uint32_t image)
 {
-	if (strcmp(name, CAIRN_TRUNCATED) == 0 || strcmp(name, CAIRN_BLOCKED) == 0 || strcmp(name, CAIRN_RUNNABLE) == 0)
+	if (cairn_marker_named(cairn_span_of(name)))
 		return CAIRN_FUNCTION_MARKER;
 	if (strcmp(name, CAIRN_UNKNOWN) == 0)
 		return CAIRN_FUNCTION_UNNAMED;

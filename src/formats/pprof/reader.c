@@ -4,6 +4,7 @@
 #include "formats/pprof/code.h"
 #include "formats/pprof/pprof.h"
 #include "profile/merge.h"
+#include "profile/names.h"
 
 #define MAX_COMMENTS 2000 // bytes kept as a fact
 
@@ -258,11 +259,7 @@ static void apply_role(const struct cairn_profile *profile, enum cairn_pprof_rol
 
 static enum cairn_mode stack_mode(const struct cairn_profile *profile, uint32_t stack)
 {
-	uint32_t image = profile->locations.items[profile->stacks.nodes.items[stack].key].image;
-	if (image == CAIRN_NONE)
-		return CAIRN_MODE_UNKNOWN;
-	enum cairn_image_kind kind = profile->images.items[image].kind;
-	return kind == CAIRN_IMAGE_KERNEL || kind == CAIRN_IMAGE_MODULE ? CAIRN_MODE_KERNEL : CAIRN_MODE_USER;
+	return cairn_image_mode(profile, profile->locations.items[profile->stacks.nodes.items[stack].key].image);
 }
 
 static struct cairn_error *read_labels(struct reader *reader, const struct cairn_pprof_part *part,

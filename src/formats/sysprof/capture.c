@@ -100,7 +100,7 @@ static struct cairn_error *add_overlay(struct cairn_sysprof_capture *capture, st
 static struct cairn_error *add_metadata(struct cairn_profile *profile, struct cairn_cursor *body)
 {
 	struct cairn_span key = cairn_cursor_text(body, METADATA_KEY_SIZE), value = cairn_sysprof_string(body);
-	if (!cairn_sysprof_is(key, "uname.machine"))
+	if (!cairn_span_is(key, "uname.machine"))
 		return NULL;
 	CAIRN_SCOPED(cairn_text) text = { 0 };
 	cairn_text_add(&text, value.text, value.length);

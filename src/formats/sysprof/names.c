@@ -28,9 +28,9 @@ struct cairn_error *cairn_sysprof_add_file_chunk(struct cairn_sysprof_names *nam
 	const uint8_t *data = cairn_cursor_take(body, size);
 
 	struct cairn_sysprof_file *file = NULL;
-	if (cairn_sysprof_is(path, "/proc/kallsyms") || cairn_sysprof_is(path, "/proc/kallsyms.gz"))
+	if (cairn_span_is(path, "/proc/kallsyms") || cairn_span_is(path, "/proc/kallsyms.gz"))
 		file = &names->kallsyms;
-	else if (cairn_sysprof_is(path, "__symbols__") || cairn_sysprof_is(path, "__symbols__.gz"))
+	else if (cairn_span_is(path, "__symbols__") || cairn_span_is(path, "__symbols__.gz"))
 		file = &names->symbol_table;
 	if (!data || !file || file->whole)
 		return NULL;

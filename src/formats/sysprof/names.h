@@ -1,7 +1,7 @@
 /* The names that a Sysprof capture carries with it, in frames that may be anywhere in the file. */
 #pragma once
 
-#include "base/cursor.h"
+#include "base/scan.h"
 #include "base/table.h"
 
 /** A file that the capture embeds in pieces. */
@@ -44,12 +44,7 @@ void cairn_sysprof_names_clear(struct cairn_sysprof_names *names);
 static inline struct cairn_span cairn_sysprof_string(struct cairn_cursor *cur)
 {
 	struct cairn_cursor rest = *cur;
-	struct cairn_span text = cairn_cursor_text(&rest, cairn_cursor_left(&rest));
-	cairn_cursor_take(cur, CAIRN_MIN(text.length + 1, cairn_cursor_left(cur)));
+	struct cairn_span text = cairn_cursor_string(&rest);
+	cur->offset = rest.overrun ? cur->size : rest.offset;
 	return text;
-}
-
-static inline bool cairn_sysprof_is(struct cairn_span span, const char *text)
-{
-	return span.length == strlen(text) && memcmp(span.text, text, span.length) == 0;
 }

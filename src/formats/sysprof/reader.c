@@ -6,6 +6,7 @@
 #include "formats/sysprof/capture.h"
 #include "ingest/ingest.h"
 #include "ingest/order.h"
+#include "profile/names.h"
 #include "unwind/chain.h"
 
 #define MAX_COMM 15 // bytes in the kernel's name for a task
@@ -77,12 +78,6 @@ static void read_build_id(struct cairn_cursor *body, struct cairn_text *build_id
 		cairn_text_truncate(build_id, 0);
 }
 
-static bool is_file(const char *path)
-{
-	return path[0] == '/' && !cairn_starts_with(path, "//anon") && !cairn_starts_with(path, "/memfd:") &&
-	       !cairn_starts_with(path, "/dev/zero") && !cairn_starts_with(path, "/anon_hugepage");
-}
-
 static struct cairn_error *apply_map(struct replay *replay, struct cairn_sysprof_frame *frame)
 {
 	struct cairn_map_event map = { .time = frame->time,
@@ -103,8 +98,9 @@ static struct cairn_error *apply_map(struct replay *replay, struct cairn_sysprof
 		cairn_text_truncate(&path, name.length - strlen(DELETED_SUFFIX));
 	read_build_id(&frame->body, &build_id);
 	CAIRN_TRY(cairn_text_error(&build_id));
-	request.kind = cairn_sysprof_is(name, "[vdso]") ? CAIRN_IMAGE_VDSO : CAIRN_IMAGE_FILE;
-	bool has_image = request.kind == CAIRN_IMAGE_VDSO || is_file(cairn_text_get(&path));
+	enum cairn_image_kind kind = cairn_image_kind_of(name);
+	request.kind = kind == CAIRN_IMAGE_VDSO ? kind : CAIRN_IMAGE_FILE; // a process maps no kernel
+	bool has_image = kind == CAIRN_IMAGE_VDSO || (kind != CAIRN_IMAGE_JIT && cairn_span_starts(name, "/"));
 	CAIRN_TRY(follow_overlays(replay, map.pid, &path));
 	request.path = cairn_text_get(&path);
 	request.build_id = cairn_text_get(&build_id);

@@ -18,7 +18,7 @@ struct count {
 struct folded {
 	struct cairn_lines lines;
 	struct cairn_profile *profile;
-	struct cairn_memo locations; // by name
+	struct cairn_text_memo locations; // by name
 	uint16_t event;
 	bool marks_kernel;
 	size_t lines_with_two_counts;
@@ -26,7 +26,7 @@ struct folded {
 
 static void folded_clear(struct folded *reader)
 {
-	cairn_memo_clear(&reader->locations);
+	cairn_text_memo_clear(&reader->locations);
 }
 
 /* Digits with at most one point. Those that do not fit in 63 bits are dropped, which makes a whole number too large. */
@@ -148,13 +148,13 @@ static struct cairn_error *image_of(struct folded *reader, struct cairn_span nam
 
 static struct cairn_error *find_location(struct folded *reader, struct cairn_span name, uint32_t *location)
 {
-	*location = cairn_memo_get(&reader->locations, name);
+	*location = cairn_text_memo_get(&reader->locations, name);
 	if (*location != CAIRN_NONE)
 		return NULL;
 	uint32_t image;
 	CAIRN_TRY(image_of(reader, name, &image));
 	CAIRN_TRY(cairn_named_location(reader->profile, name, image, location));
-	return cairn_memo_put(&reader->locations, name, *location);
+	return cairn_text_memo_put(&reader->locations, name, *location);
 }
 
 static struct cairn_span take_frame(struct cairn_span *frames)
@@ -217,13 +217,27 @@ static struct cairn_error *weigh(struct folded *reader, struct count count, stru
 	return NULL;
 }
 
+/* A thread may be called "#1", and nothing tells its stacks from ones that were commented out. */
+static struct cairn_error *read_comment(struct cairn_lines *lines)
+{
+	struct cairn_span text = cairn_span_after(cairn_span_trim(lines->line), 1), frames;
+	struct count count;
+	if (!parse_line(text, &frames, &count) || cairn_is_blank(text.text[0]) || !cairn_span_find(frames, ";"))
+		return NULL;
+	return cairn_lines_complain(lines, lines->place,
+				    "looks like a stack but was left out as a comment: put \";\" before its \"#\" to "
+				    "count it, or a space after to keep it out");
+}
+
 static struct cairn_error *read_line(void *context)
 {
 	struct folded *reader = context;
 	struct cairn_span line = reader->lines.line, frames, shorter;
 	struct count count, other;
-	if (!line.length || cairn_is_comment(line))
+	if (!line.length)
 		return NULL;
+	if (cairn_is_comment(line))
+		return read_comment(&reader->lines);
 	if (!parse_line(line, &frames, &count))
 		return cairn_lines_reject(&reader->lines, "a stack followed by a count");
 	reader->lines_with_two_counts += parse_line(frames, &shorter, &other);

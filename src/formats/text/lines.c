@@ -25,7 +25,7 @@ static inline void take_line(struct cairn_lines *lines, size_t length, bool term
 	lines->used += length + terminated;
 	lines->place.line++;
 	lines->unterminated = !terminated;
-	cairn_take_prefix(&line, "\xef\xbb\xbf"); // on any line, since files get concatenated
+	cairn_take_bom(&line);
 	while (line.length && (cairn_is_blank(line.text[line.length - 1]) || line.text[line.length - 1] == '\r'))
 		line.length--;
 	lines->line = line;

@@ -1,8 +1,8 @@
 /* The lines of a text input, the same however the file was saved, and the reporting of those that make no sense. */
 #pragma once
 
+#include "base/scan.h"
 #include "formats/reader.h"
-#include "formats/text/scan.h"
 
 /** Where a line starts. */
 struct cairn_place {

@@ -1,6 +1,6 @@
 #include "formats/text/memo.h"
 
-struct cairn_error *cairn_memo_put(struct cairn_memo *memo, struct cairn_span text, uint32_t value)
+struct cairn_error *cairn_text_memo_put(struct cairn_text_memo *memo, struct cairn_span text, uint32_t value)
 {
 	size_t at = memo->store.count;
 	if (at >= CAIRN_NONE || text.length > UINT32_MAX)
@@ -15,7 +15,7 @@ struct cairn_error *cairn_memo_put(struct cairn_memo *memo, struct cairn_span te
 	return cairn_map_put(&memo->index, hash, (uint32_t)at);
 }
 
-void cairn_memo_clear(struct cairn_memo *memo)
+void cairn_text_memo_clear(struct cairn_text_memo *memo)
 {
 	cairn_vec_clear(&memo->store);
 	cairn_map_clear(&memo->index);

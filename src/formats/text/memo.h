@@ -5,13 +5,13 @@
 #include "base/table.h"
 
 /** A zeroed memo is empty. */
-struct cairn_memo {
+struct cairn_text_memo {
 	cairn_words store; // each entry is a word holding its length and value, then its text
 	struct cairn_map index; // from the hash of a text to its entry
 };
 
 /** The value stored for @text, or CAIRN_NONE. */
-static inline uint32_t cairn_memo_get(const struct cairn_memo *memo, struct cairn_span text)
+static inline uint32_t cairn_text_memo_get(const struct cairn_text_memo *memo, struct cairn_span text)
 {
 	for (uint64_t hash = cairn_hash(text.text, text.length);; hash++) {
 		uint32_t at = cairn_map_get(&memo->index, hash);
@@ -24,6 +24,7 @@ static inline uint32_t cairn_memo_get(const struct cairn_memo *memo, struct cair
 }
 
 /** Store @value for a @text that has none. */
-CAIRN_MUST_USE struct cairn_error *cairn_memo_put(struct cairn_memo *memo, struct cairn_span text, uint32_t value);
+CAIRN_MUST_USE struct cairn_error *cairn_text_memo_put(struct cairn_text_memo *memo, struct cairn_span text,
+						       uint32_t value);
 
-void cairn_memo_clear(struct cairn_memo *memo);
+void cairn_text_memo_clear(struct cairn_text_memo *memo);

@@ -1,7 +1,6 @@
 #include "formats/text/names.h"
 
 #include "base/bounds.h"
-#include "formats/text/scan.h"
 #include "symbols/demangle.h"
 
 struct cairn_span cairn_without_offset(struct cairn_span symbol)
@@ -40,27 +39,6 @@ struct cairn_span cairn_take_image(struct cairn_span *frame)
 	return image;
 }
 
-enum cairn_image_kind cairn_image_kind_of(struct cairn_span path)
-{
-	static const char *const kernels[] = { "kernel", "unix", "genunix", "mach_kernel", "kernel.development" };
-	const char *slash = cairn_span_find_last(path, '/');
-	struct cairn_span file = slash ? cairn_span_between(slash + 1, cairn_span_end(path)) : path;
-	for (size_t i = 0; i < CAIRN_COUNT(kernels); i++)
-		if (cairn_span_is(file, kernels[i]) && (!slash || cairn_span_find(path, "/boot/")))
-			return CAIRN_IMAGE_KERNEL;
-	if (cairn_span_starts(file, "[kernel") || cairn_span_starts(file, "[guest.kernel") ||
-	    cairn_span_starts(file, "vmlinux") || cairn_span_starts(path, "kernel.release"))
-		return CAIRN_IMAGE_KERNEL;
-	if (cairn_span_ends(file, ".ko") || cairn_span_find(file, ".ko."))
-		return CAIRN_IMAGE_MODULE;
-	if (cairn_span_starts(file, "[vdso") || cairn_span_is(file, "[vsyscall]"))
-		return CAIRN_IMAGE_VDSO;
-	if ((cairn_span_starts(file, "perf-") && cairn_span_ends(file, ".map")) || cairn_span_is(path, "//anon") ||
-	    cairn_span_starts(path, "[anon") || cairn_span_starts(path, "[JIT"))
-		return CAIRN_IMAGE_JIT;
-	return CAIRN_IMAGE_FILE;
-}
-
 struct cairn_error *cairn_named_image(struct cairn_profile *profile, struct cairn_span path, enum cairn_image_kind kind,
 				      uint32_t *image)
 {
@@ -70,14 +48,6 @@ struct cairn_error *cairn_named_image(struct cairn_profile *profile, struct cair
 	uint32_t string;
 	CAIRN_TRY(cairn_intern_span(profile, path, &string));
 	return cairn_profile_image(profile, cairn_profile_text(profile, string), NULL, kind, image);
-}
-
-enum cairn_mode cairn_image_mode(const struct cairn_profile *profile, uint32_t image)
-{
-	if (image == CAIRN_NONE)
-		return CAIRN_MODE_UNKNOWN;
-	uint32_t kind = profile->images.items[image].kind;
-	return kind == CAIRN_IMAGE_KERNEL || kind == CAIRN_IMAGE_MODULE ? CAIRN_MODE_KERNEL : CAIRN_MODE_USER;
 }
 
 enum cairn_mode cairn_address_mode(uint64_t address)
@@ -104,10 +74,9 @@ bool cairn_is_address(struct cairn_span name, uint64_t *address)
 struct cairn_error *cairn_named_location(struct cairn_profile *profile, struct cairn_span name, uint32_t image,
 					 uint32_t *location)
 {
-	static const char *const markers[] = { CAIRN_TRUNCATED, CAIRN_BLOCKED, CAIRN_RUNNABLE };
-	for (size_t i = 0; i < CAIRN_COUNT(markers); i++)
-		if (cairn_span_is(name, markers[i]))
-			return cairn_profile_marker(profile, markers[i], location);
+	const char *marker = cairn_marker_named(name);
+	if (marker)
+		return cairn_profile_marker(profile, marker, location);
 	if (!name.length || cairn_span_is(name, CAIRN_UNKNOWN)) {
 		struct cairn_location row = { .image = image };
 		CAIRN_TRY(cairn_profile_unnamed_frame(profile, image, &row.frame));

@@ -1,8 +1,7 @@
 /* From the names in a text format to the rows of a profile. */
 #pragma once
 
-#include "base/cursor.h"
-#include "profile/profile.h"
+#include "profile/names.h"
 
 /** The image of kernel code that the input does not place more exactly. */
 #define CAIRN_TEXT_KERNEL "[kernel]"
@@ -19,15 +18,9 @@ struct cairn_span cairn_without_offset(struct cairn_span symbol);
 /** Take " (IMAGE)" off the end of @frame and return IMAGE; empty if there is none. An argument list stays. */
 struct cairn_span cairn_take_image(struct cairn_span *frame);
 
-/** What the names that Linux, FreeBSD, illumos and macOS use say about an image. */
-enum cairn_image_kind cairn_image_kind_of(struct cairn_span path);
-
 /** Find or add an image. An empty @path or "[unknown]" gives CAIRN_NONE. */
 CAIRN_MUST_USE struct cairn_error *cairn_named_image(struct cairn_profile *profile, struct cairn_span path,
 						     enum cairn_image_kind kind, uint32_t *image);
-
-/** The mode in which code of @image runs; unknown for CAIRN_NONE. */
-enum cairn_mode cairn_image_mode(const struct cairn_profile *profile, uint32_t image);
 
 /** The mode in which code at @address runs; unknown where a 32-bit kernel may be. */
 enum cairn_mode cairn_address_mode(uint64_t address);

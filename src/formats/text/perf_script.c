@@ -33,9 +33,9 @@ struct script {
 	/* What the lines so far were like. */
 	bool has_headers, has_certain_headers, has_events, has_chains, has_images, has_flat_samples;
 
-	struct cairn_memo task_texts; // to tasks
+	struct cairn_text_memo task_texts; // to tasks
 	CAIRN_VEC(struct task) tasks;
-	struct cairn_memo event_names[2]; // to events, without and with periods
+	struct cairn_text_memo event_names[2]; // to events, without and with periods
 	struct cairn_map processes; // from a pid to its latest process
 	struct cairn_map leaders; // from a pid to the name that its first thread last had
 };
@@ -43,10 +43,10 @@ struct script {
 static void script_clear(struct script *reader)
 {
 	cairn_script_stack_clear(&reader->stack);
-	cairn_memo_clear(&reader->task_texts);
+	cairn_text_memo_clear(&reader->task_texts);
 	cairn_vec_clear(&reader->tasks);
-	cairn_memo_clear(&reader->event_names[0]);
-	cairn_memo_clear(&reader->event_names[1]);
+	cairn_text_memo_clear(&reader->event_names[0]);
+	cairn_text_memo_clear(&reader->event_names[1]);
 	cairn_map_clear(&reader->processes);
 	cairn_map_clear(&reader->leaders);
 }
@@ -74,7 +74,7 @@ static struct cairn_error *thread_of_process(struct script *reader, const struct
 
 static struct cairn_error *find_task(struct script *reader, struct cairn_span text, struct task *found)
 {
-	uint32_t id = cairn_memo_get(&reader->task_texts, text);
+	uint32_t id = cairn_text_memo_get(&reader->task_texts, text);
 	if (id != CAIRN_NONE) {
 		*found = reader->tasks.items[id];
 		return NULL;
@@ -85,13 +85,13 @@ static struct cairn_error *find_task(struct script *reader, struct cairn_span te
 			  ? cairn_named_thread(reader->profile, task.name, task.pid, task.tid, &found->thread)
 			  : thread_of_process(reader, &task, &found->thread));
 	CAIRN_TRY(cairn_vec_push(&reader->tasks, *found));
-	return cairn_memo_put(&reader->task_texts, text, (uint32_t)reader->tasks.count - 1);
+	return cairn_text_memo_put(&reader->task_texts, text, (uint32_t)reader->tasks.count - 1);
 }
 
 static struct cairn_error *find_event(struct script *reader, const struct cairn_script_header *header, uint16_t *event)
 {
-	struct cairn_memo *names = &reader->event_names[header->has_period];
-	uint32_t id = cairn_memo_get(names, header->event);
+	struct cairn_text_memo *names = &reader->event_names[header->has_period];
+	uint32_t id = cairn_text_memo_get(names, header->event);
 	*event = (uint16_t)id;
 	if (id != CAIRN_NONE)
 		return NULL;
@@ -101,7 +101,7 @@ static struct cairn_error *find_event(struct script *reader, const struct cairn_
 	CAIRN_TRY(cairn_intern_span(reader->profile, header->event, &name));
 	CAIRN_TRY(cairn_profile_event(reader->profile, name ? cairn_profile_text(reader->profile, name) : "samples",
 				      unit, header->has_period ? flags : flags | CAIRN_EVENT_UNWEIGHTED, event));
-	return cairn_memo_put(names, header->event, *event);
+	return cairn_text_memo_put(names, header->event, *event);
 }
 
 static struct cairn_error *finish_sample(struct script *reader, bool cut)

@@ -10,7 +10,7 @@
 void cairn_script_stack_clear(struct cairn_script_stack *stack)
 {
 	cairn_vec_clear(&stack->frames);
-	cairn_memo_clear(&stack->lines);
+	cairn_text_memo_clear(&stack->lines);
 	cairn_vec_clear(&stack->entries);
 	cairn_map_clear(&stack->inlined);
 	for (size_t i = 0; i < CAIRN_COUNT(stack->recent); i++)
@@ -80,7 +80,7 @@ struct cairn_error *cairn_script_stack_add(struct cairn_script_stack *stack, str
 	struct cairn_script_entry entry;
 	CAIRN_TRY(new_entry(stack->profile, line, &entry));
 	CAIRN_TRY(cairn_vec_push(&stack->entries, entry));
-	CAIRN_TRY(cairn_memo_put(&stack->lines, line, (uint32_t)stack->entries.count - 1));
+	CAIRN_TRY(cairn_text_memo_put(&stack->lines, line, (uint32_t)stack->entries.count - 1));
 	return cairn_vec_push(&stack->frames, entry);
 }
 

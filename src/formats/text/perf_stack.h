@@ -19,7 +19,7 @@ struct cairn_script_stack {
 	enum cairn_detail detail;
 	CAIRN_VEC(struct cairn_script_entry) frames; // of the current sample, innermost first
 
-	struct cairn_memo lines; // to entries
+	struct cairn_text_memo lines; // to entries
 	CAIRN_VEC(struct cairn_script_entry) entries;
 	struct cairn_map inlined; // (outer, inner) locations to the one that holds both
 	cairn_ids recent[16]; // the nodes of each thread's last stack, outermost first; threads may share a slot
@@ -32,7 +32,7 @@ void cairn_script_stack_clear(struct cairn_script_stack *stack);
 static inline const struct cairn_script_entry *cairn_script_stack_recall(const struct cairn_script_stack *stack,
 									 struct cairn_span line)
 {
-	uint32_t id = cairn_memo_get(&stack->lines, line);
+	uint32_t id = cairn_text_memo_get(&stack->lines, line);
 	return id == CAIRN_NONE ? NULL : &stack->entries.items[id];
 }
 

@@ -1,7 +1,7 @@
 /* The kinds of line that `perf script` prints. Its -F option can leave out any field. */
 #pragma once
 
-#include "formats/text/scan.h"
+#include "base/scan.h"
 
 /** "ADDRESS SYMBOL+0xOFFSET (IMAGE)" */
 struct cairn_script_frame {

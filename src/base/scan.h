@@ -96,6 +96,12 @@ static inline bool cairn_take_suffix(struct cairn_span *span, const char *suffix
 	return true;
 }
 
+/** A UTF-8 byte order mark. It can start any line, since files get concatenated. */
+static inline bool cairn_take_bom(struct cairn_span *span)
+{
+	return cairn_take_prefix(span, "\xef\xbb\xbf");
+}
+
 /** The text before the first @separator, or all of it. */
 static inline struct cairn_span cairn_take_until(struct cairn_span *span, const char *separator)
 {
@@ -129,17 +135,17 @@ static inline struct cairn_span cairn_take_last_word(struct cairn_span *span)
 /** One or more digits in @base, 10 or 16, whose value fits. */
 static inline bool cairn_take_number(struct cairn_span *span, unsigned base, uint64_t *value)
 {
+	// Each digit's value plus one. With addresses for input, a branch for each digit would often be mispredicted.
+	static const uint8_t digits[256] = {
+		['0'] = 1,  2,  3,  4,  5,  6,  7, 8, 9, 10, // decimal
+		['A'] = 11, 12, 13, 14, 15, 16, // upper case
+		['a'] = 11, 12, 13, 14, 15, 16, // lower case
+	};
 	uint64_t sum = 0;
 	size_t used = 0;
-	for (; used < span->length; used++) {
-		char c = span->text[used];
-		unsigned letter = (unsigned)(c | 0x20) - 'a';
-		if (!cairn_is_digit(c) && (base != 16 || letter >= 6))
-			break;
-		if (__builtin_mul_overflow(sum, base, &sum) ||
-		    __builtin_add_overflow(sum, cairn_is_digit(c) ? (unsigned)(c - '0') : letter + 10, &sum))
+	for (unsigned digit; used < span->length && (digit = digits[(uint8_t)span->text[used]] - 1U) < base; used++)
+		if (sum > UINT64_MAX / base || __builtin_add_overflow(sum * base, digit, &sum))
 			return false;
-	}
 	if (!used)
 		return false;
 	*span = cairn_span_after(*span, used);
