@@ -2,10 +2,10 @@
 
 # build_elf OUTPUT CPU OPTION...
 build_elf() {
-	clang --target="$2-linux-gnu" -O1 -fPIC -fno-ident -fasynchronous-unwind-tables "${@:3}" -fdebug-compilation-dir=/src \
-		-x c -c -o "$1.o" - <"$SEEDS/program.c"
+	clang --target="$2-linux-gnu" -x c -O1 -fPIC -fno-ident -fasynchronous-unwind-tables "${@:3}" \
+		-fdebug-compilation-dir=/src -c -o "$1.o" - <"$SEEDS/program.c"
 	ld.lld -shared --build-id -z max-page-size=16 -z norelro --hash-style=gnu --eh-frame-hdr -o "$1" "$1.o"
-	[ "$1" = relocatable ] && mv "$1.o" "$1" || rm "$1.o"
+	if [ "$1" = relocatable ]; then mv "$1.o" "$1"; else rm "$1.o"; fi
 }
 
 jitdump() {
@@ -23,6 +23,8 @@ make_symbol_seeds() {
 	build_elf big-endian powerpc64 -gdwarf-4
 	build_elf arm64 aarch64 -gdwarf-5
 	build_elf relocatable x86_64 -gdwarf-4
+	build_elf c++ x86_64 -gdwarf-5 -x c++
+	llvm-objcopy --redefine-sym leaf=leaf.lto_priv.0.isra.1 --redefine-sym work=work.llvm.42.cold dwarf5 suffixes
 	llvm-objcopy --compress-debug-sections=zlib dwarf5 compressed
 	llvm-objcopy --strip-all dwarf5 stripped
 	llvm-objcopy --only-keep-debug --strip-debug dwarf5 - | xz >mini.xz

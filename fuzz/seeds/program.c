@@ -21,6 +21,6 @@ static __attribute__((noinline)) int leaf(int value)
 
 int work(int size)
 {
-	_Alignas(64) char aligned[8];
+	char aligned[8] __attribute__((aligned(64)));
 	return middle(size) + outside(__builtin_alloca(size)) + outside(aligned) + leaf(size);
 }
