@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2154
 load helpers
+load views
 
 # three NAME EXTRA: three runs that vary by a few percent, in which hash under parse costs EXTRA more.
 three() {
@@ -119,4 +120,23 @@ row() { jq -c --arg name "$1" ".rows[] | select(.name == \$name) | $2"; }
 	# The kernel's part is left out: a busy machine really does change it.
 	assert_equal "$(jq -c '[.rows[] | select(.verdict != "unchanged" and .image != "[kernel.kallsyms]") |
 		[.name, .verdict, .path[-2]]]' <<<"$output")" '[["hash","slower","main"]]'
+}
+
+@test "diff: with negative weights, percentages are of the sum of absolute values" {
+	printf 'm;a 60000\nm;b -40000\n' >old.folded
+	printf 'm;a 70000\nm;b -30000\n' >new.folded
+	assert_equal "$(cairn diff --json old.folded new.folded | row a .percent_of_baseline)" 10
+	run -0 cairn diff --shares --fail-above 11 old.folded new.folded
+	assert_contains "$(tr -s ' ' <<<"$output")" "60.00% 70.00% a"
+	run -1 cairn diff --shares --fail-above 9 old.folded new.folded
+}
+
+@test "diff: --split matches processes and threads by name" {
+	demo_profile >old.txt
+	sed 's| 10/1| 30/3|; s| 20/20| 40/40|' old.txt >new.txt
+	run -0 --separate-stderr cairn diff --json --split thread old.txt new.txt
+	assert_equal "$(row '[thread worker]' '[.total_before, .total_after]' <<<"$output")" '[3000000,3000000]'
+	run -0 --separate-stderr cairn diff --json --split process old.txt new.txt
+	assert_equal "$(row '[process sh]' '[.total_before, .total_after]' <<<"$output")" '[1000000,1000000]'
+	assert_equal "$(jq '[.rows[] | select(.new or .vanished)] | length' <<<"$output")" 0
 }

@@ -38,6 +38,7 @@ struct cairn_diff {
 	enum cairn_noise noise;
 	struct cairn_display display;
 	double *factors; // for each run, what its weights are multiplied by to give its part of the mean
+	double baseline; // the mean sum of absolute weights before, which percentages are of
 	struct cairn_change whole;
 	CAIRN_VEC(struct cairn_change) changes; // those with a verdict first, then the larger
 	size_t flagged; // how many have a verdict
@@ -54,10 +55,20 @@ static inline double cairn_change_size(const struct cairn_change *change)
 	return change->self[CAIRN_AFTER] - change->self[CAIRN_BEFORE];
 }
 
-/** @weight as a percentage of the whole before; not finite if that is 0. */
+/** @weight as a percentage of the baseline; not finite if that is 0. */
 static inline double cairn_of_baseline(const struct cairn_diff *diff, double weight)
 {
-	return 100 * weight / __builtin_fabs(diff->whole.self[CAIRN_BEFORE]);
+	return 100 * weight / diff->baseline;
+}
+
+/** The function of a node of the stacks. At the root, one of its own stands for having no caller. */
+static inline uint32_t cairn_diff_function_at(const struct cairn_diff *diff, uint32_t node)
+{
+	if (node == CAIRN_ROOT)
+		return diff->display.no_frames;
+	size_t count;
+	return cairn_display_frames(&diff->display, diff->runs->profile->stacks.nodes.items[node].key, &count)
+		->function;
 }
 
 /** The worst function, or else the whole, that is slower by over @percent of the baseline; or NULL. */

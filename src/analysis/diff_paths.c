@@ -11,28 +11,18 @@ struct strand {
 };
 typedef CAIRN_VEC(struct strand) strands;
 
-/* At the root, a function of its own stands for having no caller. */
-static uint32_t function_at(const struct cairn_diff *diff, uint32_t node)
-{
-	if (node == CAIRN_ROOT)
-		return diff->display.no_frames;
-	size_t count;
-	return cairn_display_frames(&diff->display, diff->runs->profile->stacks.nodes.items[node].key, &count)
-		->function;
-}
-
 /* Move each strand to its caller and return the caller with the greatest sum of parts. @sums is left zeroed. */
 static uint32_t step_out(const struct cairn_diff *diff, struct strand *list, size_t count, double *sums,
 			 double *best_sum)
 {
 	for (size_t i = 0; i < count; i++) {
 		list[i].node = diff->runs->profile->stacks.nodes.items[list[i].node].parent;
-		sums[function_at(diff, list[i].node)] += list[i].part;
+		sums[cairn_diff_function_at(diff, list[i].node)] += list[i].part;
 	}
 	uint32_t best = CAIRN_NONE;
 	*best_sum = 0;
 	for (size_t i = 0; i < count; i++) {
-		uint32_t function = function_at(diff, list[i].node);
+		uint32_t function = cairn_diff_function_at(diff, list[i].node);
 		if (sums[function] > *best_sum) {
 			*best_sum = sums[function];
 			best = function;
@@ -61,7 +51,7 @@ static struct cairn_error *follow(struct cairn_diff *diff, struct cairn_change *
 		change->carried = carried;
 		size_t kept = 0;
 		for (size_t i = 0; i < count; i++)
-			if (function_at(diff, list[i].node) == caller)
+			if (cairn_diff_function_at(diff, list[i].node) == caller)
 				list[kept++] = list[i];
 		count = kept;
 	}
@@ -85,7 +75,7 @@ struct cairn_error *cairn_diff_find_paths(struct cairn_diff *diff)
 
 	CAIRN_AUTO_VEC strands all = { 0 };
 	CAIRN_VEC_EACH(sample, &diff->runs->profile->samples) {
-		uint32_t index = change_of.items[function_at(diff, sample->stack)];
+		uint32_t index = change_of.items[cairn_diff_function_at(diff, sample->stack)];
 		if (index == CAIRN_NONE)
 			continue;
 		double part = (double)sample->weight * diff->factors[sample->thread] /

@@ -11,32 +11,50 @@ size_t cairn_owner_count(const struct cairn_profile *profile, enum cairn_split k
 	return cpus + 1;
 }
 
-static void add_task(struct cairn_text *text, const char *name, int32_t pid, int32_t tid)
+struct task {
+	const char *name;
+	int32_t pid, tid;
+};
+
+static struct task task_of(const struct cairn_profile *profile, enum cairn_split kind, uint32_t owner)
 {
-	cairn_text_printf(text, "%s", *name ? name : "[unnamed]");
-	if (pid != CAIRN_NO_PID && tid != CAIRN_NO_PID)
-		cairn_text_printf(text, " (%d/%d)", pid, tid);
-	else if (pid != CAIRN_NO_PID || tid != CAIRN_NO_PID)
-		cairn_text_printf(text, " (%d)", pid != CAIRN_NO_PID ? pid : tid);
+	struct cairn_thread thread = { owner, CAIRN_NO_PID, 0 };
+	struct cairn_process process = { .pid = CAIRN_NO_PID };
+	if (kind == CAIRN_SPLIT_THREAD)
+		thread = profile->threads.items[owner];
+	if (thread.process != CAIRN_NONE)
+		process = profile->processes.items[thread.process];
+	const char *name = cairn_profile_text(profile, thread.name ? thread.name : process.name);
+	return (struct task){ *name ? name : "[unnamed]", process.pid, thread.tid };
+}
+
+static const char *kind_name(enum cairn_split kind)
+{
+	return kind == CAIRN_SPLIT_CPU ? "CPU" : kind == CAIRN_SPLIT_THREAD ? "thread" : "process";
 }
 
 void cairn_owner_name(const struct cairn_profile *profile, enum cairn_split kind, size_t count, uint32_t owner,
 		      struct cairn_text *name)
 {
-	if (owner == count - 1) {
-		const char *what = kind == CAIRN_SPLIT_CPU ? "CPU" : kind == CAIRN_SPLIT_THREAD ? "thread" : "process";
-		cairn_text_printf(name, "[unknown %s]", what);
-	} else if (kind == CAIRN_SPLIT_CPU) {
-		cairn_text_printf(name, "CPU %u", owner);
-	} else if (kind == CAIRN_SPLIT_PROCESS) {
-		const struct cairn_process *process = &profile->processes.items[owner];
-		add_task(name, cairn_profile_text(profile, process->name), process->pid, CAIRN_NO_PID);
-	} else {
-		const struct cairn_thread *thread = &profile->threads.items[owner];
-		struct cairn_process process = { .pid = CAIRN_NO_PID };
-		if (thread->process != CAIRN_NONE)
-			process = profile->processes.items[thread->process];
-		add_task(name, cairn_profile_text(profile, thread->name ? thread->name : process.name), process.pid,
-			 thread->tid);
+	if (owner == count - 1 || kind == CAIRN_SPLIT_CPU) {
+		cairn_owner_lasting_name(profile, kind, count, owner, name);
+		return;
 	}
+	struct task task = task_of(profile, kind, owner);
+	cairn_text_printf(name, "%s", task.name);
+	if (task.pid != CAIRN_NO_PID && task.tid != CAIRN_NO_PID)
+		cairn_text_printf(name, " (%d/%d)", task.pid, task.tid);
+	else if (task.pid != CAIRN_NO_PID || task.tid != CAIRN_NO_PID)
+		cairn_text_printf(name, " (%d)", task.pid != CAIRN_NO_PID ? task.pid : task.tid);
+}
+
+void cairn_owner_lasting_name(const struct cairn_profile *profile, enum cairn_split kind, size_t count, uint32_t owner,
+			      struct cairn_text *name)
+{
+	if (owner == count - 1)
+		cairn_text_printf(name, "[unknown %s]", kind_name(kind));
+	else if (kind == CAIRN_SPLIT_CPU)
+		cairn_text_printf(name, "CPU %u", owner);
+	else
+		cairn_text_printf(name, "[%s %s]", kind_name(kind), task_of(profile, kind, owner).name);
 }

@@ -18,3 +18,7 @@ static inline uint32_t cairn_owner_of(const struct cairn_profile *profile, enum 
 /** Add "demo (812)", "worker (812/815)" or "CPU 3" to @name, as raw bytes. */
 void cairn_owner_name(const struct cairn_profile *profile, enum cairn_split kind, size_t count, uint32_t owner,
 		      struct cairn_text *name);
+
+/** Add a name that holds from one run to the next: "[process demo]", "[thread worker]" or "CPU 3". */
+void cairn_owner_lasting_name(const struct cairn_profile *profile, enum cairn_split kind, size_t count, uint32_t owner,
+			      struct cairn_text *name);

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "analysis/owners.h"
 #include "analysis/paths.h"
 
 /* Counts that are all multiples of this much or more, in this many stacks or more, are taken to be weights. */
@@ -29,8 +30,11 @@ static struct cairn_error *common_location(struct cairn_profile *profile, const 
 	const struct cairn_shown_function *shown = &display->functions.items[id];
 	const char *path = cairn_display_image(display, id);
 	CAIRN_SCOPED(cairn_text) name = { 0 };
-	// Code without a symbol is named by its address, which means nothing in another build.
-	if ((shown->flags & CAIRN_FUNCTION_UNNAMED) && path && shown->name[0] != '[')
+	// An owner's id means nothing in another run, nor the address of code without a symbol in another build.
+	if (id > display->no_frames)
+		cairn_owner_lasting_name(display->profile, display->shape.split, display->owner_count,
+					 id - display->no_frames - 1, &name);
+	else if ((shown->flags & CAIRN_FUNCTION_UNNAMED) && path && shown->name[0] != '[')
 		cairn_text_printf(&name, "[%s]", cairn_base_name(path));
 	else
 		cairn_text_add(&name, shown->name, stable_length(shown->name));
@@ -50,11 +54,33 @@ static struct cairn_error *common_location(struct cairn_profile *profile, const 
 	return cairn_profile_plain_location(profile, common, location);
 }
 
+struct moments {
+	double first, second;
+};
+
+/* Add up the weights at each node of @paths. A wait is timed rather than sampled, so its length is no grain. */
+static void add_moments(const struct cairn_paths *paths, struct moments *moments)
+{
+	const struct cairn_profile *profile = paths->selection->profile;
+	CAIRN_EACH_SELECTED(sample, paths->selection) {
+		if (!sample->count || profile->attributes.items[sample->attributes].state != CAIRN_STATE_RUNNING)
+			continue;
+		struct moments *own = &moments[paths->of_sample[sample - profile->samples.items]];
+		double magnitude = (double)cairn_magnitude(sample->weight);
+		own->first += magnitude;
+		own->second += magnitude * magnitude / (double)sample->count;
+	}
+}
+
 static struct cairn_error *add_stacks(struct cairn_runs *runs, const struct cairn_selection *selection)
 {
 	CAIRN_SCOPED(cairn_paths) paths = { 0 };
 	CAIRN_AUTO_VEC cairn_ids locations = { 0 }, stacks = { 0 };
+	CAIRN_AUTO_FREE struct moments *moments = NULL;
 	CAIRN_TRY(cairn_paths_init(&paths, selection));
+	CAIRN_TRY_ALLOC(moments, paths.count);
+	if (cairn_selection_has_counts(selection))
+		add_moments(&paths, moments);
 	CAIRN_TRY(cairn_vec_resize(&locations, selection->display->functions.count, 0xff));
 	CAIRN_TRY(cairn_vec_resize(&stacks, paths.count, 0));
 	for (uint32_t node = 1; node < paths.count; node++) {
@@ -69,8 +95,11 @@ static struct cairn_error *add_stacks(struct cairn_runs *runs, const struct cair
 					       .stack = stacks.items[node],
 					       .thread = runs->list.count - 1,
 					       .cpu = CAIRN_NO_CPU };
-		if (!cairn_cost_is_zero(self))
-			CAIRN_TRY(cairn_vec_push(&cairn_vec_last(&runs->list)->samples, sample));
+		if (cairn_cost_is_zero(self))
+			continue;
+		double grain = moments[node].first ? moments[node].second / moments[node].first : 0;
+		CAIRN_TRY(cairn_vec_push(&cairn_vec_last(&runs->list)->samples, sample));
+		CAIRN_TRY(cairn_vec_push(&runs->grains, grain));
 	}
 	return NULL;
 }
@@ -114,16 +143,21 @@ static uint64_t common_divisor(const struct cairn_run *run)
 	return divisor;
 }
 
-/* Where a run has only weights, its period tells how many samples they stand for. Returns whether that was a guess. */
-static bool recover_counts(struct cairn_run *run)
+/*
+ * Where a run has only weights, its period tells how many samples they stand for. Its grains start at @first.
+ * Returns whether the period was a guess.
+ */
+static bool recover_counts(struct cairn_runs *runs, struct cairn_run *run, size_t first)
 {
 	uint64_t period = run->event.flags & CAIRN_EVENT_HAS_COUNTS || !run->nanoseconds ? 0 : run->event.period;
 	bool guessed = is_unweighted(run) && !run->event.scale && run->samples.count >= LEAST_STACKS_TO_INFER &&
 		       common_divisor(run) >= LEAST_INFERRED_PERIOD;
 	period = guessed ? common_divisor(run) : period;
 	if (period) {
-		CAIRN_VEC_EACH(sample, &run->samples)
+		CAIRN_VEC_EACH(sample, &run->samples) {
 			sample->count = (cairn_magnitude(sample->weight) + period / 2) / period;
+			runs->grains.items[first++] = (double)period;
+		}
 		run->event.flags |= CAIRN_EVENT_HAS_COUNTS;
 	}
 	return guessed;
@@ -187,9 +221,11 @@ static struct cairn_error *add_event(struct cairn_runs *runs, struct unit unit)
 struct cairn_error *cairn_runs_finish(struct cairn_runs *runs, bool shares)
 {
 	bool guessed = false;
+	size_t first = 0;
 	runs->has_counts = true;
 	CAIRN_VEC_EACH(run, &runs->list) {
-		guessed |= recover_counts(run);
+		guessed |= recover_counts(runs, run, first);
+		first += run->samples.count;
 		runs->has_counts &= !!(run->event.flags & CAIRN_EVENT_HAS_COUNTS);
 	}
 	if (guessed)
@@ -206,6 +242,7 @@ struct cairn_error *cairn_runs_finish(struct cairn_runs *runs, bool shares)
 			if (fabs(weight) >= 0x1p62)
 				return cairn_profile_overflow();
 			sample->weight = llround(weight);
+			runs->grains.items[runs->profile->samples.count] *= unit.counts ? 0 : factor;
 			CAIRN_TRY(cairn_profile_add_sample(runs->profile, sample));
 		}
 		cairn_vec_clear(&run->samples);
@@ -213,29 +250,14 @@ struct cairn_error *cairn_runs_finish(struct cairn_runs *runs, bool shares)
 	return NULL;
 }
 
-/* Those of @run, or if that is SIZE_MAX those of @side. */
-static struct cairn_error *select_samples(struct cairn_selection *selection, const struct cairn_display *display,
-					  const struct cairn_runs *runs, size_t run, enum cairn_side side)
-{
-	CAIRN_AUTO_FREE bool *only = NULL;
-	CAIRN_TRY_ALLOC(only, runs->profile->samples.count);
-	for (size_t i = 0; i < runs->profile->samples.count; i++) {
-		uint32_t owner = runs->profile->samples.items[i].thread;
-		only[i] = run == SIZE_MAX ? runs->list.items[owner].side == side : owner == run;
-	}
-	return cairn_select(selection, display, &(struct cairn_filter){ .only = only }, 0);
-}
-
 struct cairn_error *cairn_select_run(struct cairn_selection *selection, const struct cairn_display *display,
 				     const struct cairn_runs *runs, size_t run)
 {
-	return select_samples(selection, display, runs, run, CAIRN_BEFORE);
-}
-
-struct cairn_error *cairn_select_side(struct cairn_selection *selection, const struct cairn_display *display,
-				      const struct cairn_runs *runs, enum cairn_side side)
-{
-	return select_samples(selection, display, runs, SIZE_MAX, side);
+	CAIRN_AUTO_FREE bool *only = NULL;
+	CAIRN_TRY_ALLOC(only, runs->profile->samples.count);
+	for (size_t i = 0; i < runs->profile->samples.count; i++)
+		only[i] = runs->profile->samples.items[i].thread == run;
+	return cairn_select(selection, display, &(struct cairn_filter){ .only = only }, 0);
 }
 
 void cairn_runs_clear(struct cairn_runs *runs)
@@ -243,6 +265,7 @@ void cairn_runs_clear(struct cairn_runs *runs)
 	CAIRN_VEC_EACH(run, &runs->list)
 		cairn_vec_clear(&run->samples);
 	cairn_vec_clear(&runs->list);
+	cairn_vec_clear(&runs->grains);
 	cairn_vec_clear(&runs->notes);
 	cairn_profile_free(CAIRN_MOVE(runs->profile));
 }

@@ -19,6 +19,8 @@ struct cairn_run {
 struct cairn_runs {
 	struct cairn_profile *profile; // has one event, and for each run a thread with its index
 	CAIRN_VEC(struct cairn_run) list;
+	/** For each sample of the profile, what the samples merged into it weighed: sum(w^2) / sum(w). 0 if unknown. */
+	CAIRN_VEC(double) grains;
 	size_t per_side[2];
 	bool has_counts; // every run tells how many samples it took
 	cairn_texts notes; // what had to be done to make the runs comparable
@@ -35,10 +37,5 @@ CAIRN_MUST_USE struct cairn_error *cairn_runs_finish(struct cairn_runs *runs, bo
 CAIRN_MUST_USE struct cairn_error *cairn_select_run(struct cairn_selection *selection,
 						    const struct cairn_display *display, const struct cairn_runs *runs,
 						    size_t run);
-
-/** Select all the runs of one side. */
-CAIRN_MUST_USE struct cairn_error *cairn_select_side(struct cairn_selection *selection,
-						     const struct cairn_display *display, const struct cairn_runs *runs,
-						     enum cairn_side side);
 
 void cairn_runs_clear(struct cairn_runs *runs);

@@ -18,7 +18,7 @@ struct cairn_number cairn_diff_relative(const struct cairn_diff *diff, const str
 /** "+2 ms to +5 ms", or nothing if the noise is unknown. */
 void cairn_diff_add_interval(struct cairn_text *text, const struct cairn_diff *diff, const struct cairn_change *change);
 
-/** What is compared: "cpu-clock: means of 5 runs before and 5 after". */
+/** What is compared: "cpu-clock: self cost, as means of 5 runs before and 5 after". */
 void cairn_diff_add_title(struct cairn_text *text, const struct cairn_diff *diff);
 
 /** How the whole changed, and with what verdict. */
@@ -28,7 +28,7 @@ void cairn_diff_add_whole(struct cairn_text *text, const struct cairn_diff *diff
 void cairn_diff_add_path(struct cairn_text *text, const struct cairn_diff *diff, const struct cairn_change *change,
 			 size_t max_callers);
 
-/** "2 of 85 functions changed by more than noise" */
+/** "2 of 85 functions changed by more than sampling error" */
 void cairn_diff_add_count(struct cairn_text *text, const struct cairn_diff *diff);
 
 /** The dearest functions that only @side has, with their total costs; nothing if there are none. */

@@ -30,6 +30,8 @@ struct experiment {
 	double growth; // of function 0, which holds a tenth of the samples
 	double load; // of everything after
 	bool shares;
+	double heavy; // if not 0, the samples of function 0 weigh this many times more, and are as much rarer
+	bool is_mixed; // it has as much again in samples of the usual weight
 };
 
 struct outcome {
@@ -49,6 +51,15 @@ static uint64_t poisson(uint64_t *seed, double mean)
 	return count;
 }
 
+/* Sample a cost of @milliseconds once in every @period of them. */
+static void add_samples(struct cairn_profile *profile, struct cairn_sample sample, double milliseconds, double period,
+			uint64_t *seed)
+{
+	sample.count = poisson(seed, milliseconds / period);
+	sample.weight = llround((double)sample.count * period * 1e6);
+	assert_ok(cairn_profile_add_sample(profile, &sample));
+}
+
 static void add_run(struct cairn_runs *runs, enum cairn_side side, const struct experiment *experiment, uint64_t *seed)
 {
 	CAIRN_AUTO(cairn_profile) profile = NULL;
@@ -63,12 +74,13 @@ static void add_run(struct cairn_runs *runs, enum cairn_side side, const struct 
 		double share = i ? 0.9 / i / harmonic : side ? 0.1 * experiment->growth : 0.1;
 		char name[16];
 		snprintf(name, sizeof(name), "f%d", i);
-		struct cairn_sample sample = { .count = poisson(seed, size * share), .thread = CAIRN_NONE };
+		struct cairn_sample sample = { .thread = CAIRN_NONE };
 		uint32_t location;
-		sample.weight = (int64_t)sample.count * 1000000;
 		assert_ok(cairn_profile_marker(profile, name, &location));
 		assert_ok(cairn_stacks_push(&profile->stacks, &sample.stack, location));
-		assert_ok(cairn_profile_add_sample(profile, &sample));
+		add_samples(profile, sample, size * share, !i && experiment->heavy ? experiment->heavy : 1, seed);
+		if (!i && experiment->is_mixed)
+			add_samples(profile, sample, size * share, 1, seed);
 	}
 	CAIRN_SCOPED(cairn_display) display = { 0 };
 	CAIRN_SCOPED(cairn_selection) selection = { 0 };
@@ -124,12 +136,26 @@ TEST(a_doubled_function_is_flagged_and_others_are_not)
 	assert_in_range(outcome.covered, TRIALS * 95 / 100, TRIALS);
 }
 
+TEST(samples_that_outweigh_the_others_raise_no_false_alarm)
+{
+	const struct experiment experiments[] = {
+		{ 1, 0, 1, 1, false, .heavy = 20 },
+		{ 1, 0, 1, 1, true, .heavy = 100 },
+		{ 1, 0, 1, 1, false, .heavy = 200, .is_mixed = true },
+	};
+	for (size_t i = 0; i < CAIRN_COUNT(experiments); i++)
+		assert_in_range(simulate(experiments[i]).anything, 0, TRIALS * 5 / 100);
+	assert_in_range(simulate((struct experiment){ 1, 0, 4, 1, false, .heavy = 20 }).first, TRIALS * 90 / 100,
+			TRIALS);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(critical_values_are_those_of_the_tables),
 		cmocka_unit_test(same_against_same_rarely_flags_anything),
 		cmocka_unit_test(shares_are_not_fooled_by_a_different_load),
+		cmocka_unit_test(samples_that_outweigh_the_others_raise_no_false_alarm),
 		cmocka_unit_test(a_doubled_function_is_flagged_and_others_are_not),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
