@@ -6,7 +6,8 @@
 
 #include "analysis/annotation.h"
 #include "analysis/decode.h"
-#include "analysis/names.h"
+#include "analysis/remarks.h"
+#include "analysis/short_name.h"
 
 #define MAX_SAMPLED_TARGETS 3
 

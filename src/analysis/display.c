@@ -1,7 +1,9 @@
 #include "analysis/display.h"
 
-#include "analysis/names.h"
 #include "analysis/owners.h"
+#include "analysis/patterns.h"
+#include "analysis/remarks.h"
+#include "analysis/short_name.h"
 
 /* One function of the profile, with all that decides which others it is shown with. */
 struct candidate {

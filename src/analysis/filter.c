@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <math.h>
 
-#include "analysis/names.h"
+#include "analysis/patterns.h"
 #include "profile/labels.h"
 
 struct range {

@@ -3,7 +3,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "analysis/names.h"
+#include "analysis/guess.h"
+#include "analysis/short_name.h"
 #include "analysis/totals.h"
 
 #define MAX_LISTED 8

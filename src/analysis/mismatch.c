@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "analysis/names.h"
+#include "analysis/remarks.h"
 #include "analysis/totals.h"
 
 #define MAX_LISTED 8

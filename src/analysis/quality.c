@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "analysis/names.h"
+#include "analysis/remarks.h"
 
 /* Shares in percent below which nothing is said. */
 #define MIN_LOST 0.5

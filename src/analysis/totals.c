@@ -1,7 +1,7 @@
 #include "analysis/totals.h"
 
-#include "analysis/names.h"
 #include "analysis/owners.h"
+#include "analysis/remarks.h"
 #include "analysis/tally.h"
 
 static struct cairn_error *add_row(struct cairn_totals *totals, const char *name, uint32_t id, uint32_t function,

@@ -149,7 +149,8 @@ static bool is_kept(const struct cairn_tree_node *node, const struct cairn_pruni
 	return node->magnitude >= pruning->min_magnitude && (!pruning->max_depth || node->depth <= pruning->max_depth);
 }
 
-uint32_t cairn_tree_next(const struct cairn_tree *tree, uint32_t node, const struct cairn_pruning *pruning)
+/* The node after @node in preorder among those that @pruning keeps, or CAIRN_NONE. Only open nodes are entered. */
+static uint32_t next_node(const struct cairn_tree *tree, uint32_t node, const struct cairn_pruning *pruning)
 {
 	const struct cairn_tree_node *nodes = tree->nodes.items;
 	if (nodes[node].child_count && is_kept(&nodes[nodes[node].first_child], pruning))
@@ -164,14 +165,14 @@ uint32_t cairn_tree_next(const struct cairn_tree *tree, uint32_t node, const str
 
 struct cairn_error *cairn_tree_grow(struct cairn_tree *tree, const struct cairn_pruning *pruning)
 {
-	for (uint32_t node = CAIRN_ROOT; node != CAIRN_NONE; node = cairn_tree_next(tree, node, pruning))
+	for (uint32_t node = CAIRN_ROOT; node != CAIRN_NONE; node = next_node(tree, node, pruning))
 		CAIRN_TRY(cairn_tree_open(tree, node));
 	return NULL;
 }
 
 struct cairn_error *cairn_tree_step(struct cairn_tree *tree, uint32_t *node, const struct cairn_pruning *pruning)
 {
-	*node = *node == CAIRN_NONE ? CAIRN_ROOT : cairn_tree_next(tree, *node, pruning);
+	*node = *node == CAIRN_NONE ? CAIRN_ROOT : next_node(tree, *node, pruning);
 	if (*node == CAIRN_NONE)
 		return NULL;
 	// Whatever was made after this node's siblings lies below those that the walk has left.

@@ -53,12 +53,6 @@ struct cairn_pruning {
 CAIRN_MUST_USE struct cairn_error *cairn_tree_grow(struct cairn_tree *tree, const struct cairn_pruning *pruning);
 
 /**
- * The node after @node in preorder among those that @pruning keeps, or CAIRN_NONE. Only open nodes are entered.
- * Walk a grown tree with `for (n = CAIRN_ROOT; n != CAIRN_NONE; n = cairn_tree_next(tree, n, &pruning))`.
- */
-uint32_t cairn_tree_next(const struct cairn_tree *tree, uint32_t node, const struct cairn_pruning *pruning);
-
-/**
  * Walk a new, or grown, tree once without keeping it: move *@node, at first and at the end CAIRN_NONE, to the next node
  * and open that. Only it and its ancestors and their children can then be used, so memory stays small.
  */

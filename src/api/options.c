@@ -1,6 +1,6 @@
 #include "api/options.h"
 
-#include "analysis/names.h"
+#include "analysis/guess.h"
 
 enum kind {
 	FLAG,

@@ -1,5 +1,6 @@
 /* The life of a profile, and errors. */
 #include "api/handles.h"
+#include "base/place.h"
 #include "formats/load.h"
 
 const char *cairn_version(void)
@@ -22,20 +23,14 @@ void cairn_error_destroy(struct cairn_error *error)
 	cairn_error_free(error);
 }
 
-/* A mistyped place would otherwise only show as missing names. */
-static struct cairn_error *check_place(const char *option, const char *path)
-{
-	return path && access(path, F_OK) < 0 ? cairn_error_errno(CAIRN_ERROR_NO_INPUT, "%s %s", option, path) : NULL;
-}
-
 static struct cairn_error *load(struct cairn *profile, const char *path, const char *const *words)
 {
 	struct cairn_api_options *options = &profile->options;
 	CAIRN_TRY(cairn_api_options_init(options, CAIRN_API_OPEN, words));
-	CAIRN_TRY(check_place("--sysroot", options->sysroot));
-	CAIRN_TRY(check_place("--kallsyms", options->kallsyms));
+	CAIRN_TRY(cairn_check_place("--sysroot", options->sysroot, true));
+	CAIRN_TRY(cairn_check_place("--kallsyms", options->kallsyms, false));
 	CAIRN_VEC_EACH(directory, &options->debug_dirs)
-		CAIRN_TRY(check_place("--debug-dir", *directory));
+		CAIRN_TRY(cairn_check_place("--debug-dir", *directory, true));
 	struct cairn_load_options loading = {
 		.detail = options->no_lines ? CAIRN_DETAIL_FUNCTION : CAIRN_DETAIL_ADDRESS,
 		.search = cairn_api_search(options),

@@ -1,6 +1,5 @@
 #include "base/text.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 #include <unistr.h>
 #include <uniwidth.h>
@@ -23,11 +22,19 @@ void cairn_text_add(struct cairn_text *text, const char *bytes, size_t length)
 
 void cairn_text_printf(struct cairn_text *text, const char *format, ...)
 {
+	va_list args;
+	va_start(args, format);
+	cairn_text_vprintf(text, format, args);
+	va_end(args);
+}
+
+void cairn_text_vprintf(struct cairn_text *text, const char *format, va_list args)
+{
 	for (size_t room = 64; make_room(text, room);) {
-		va_list args;
-		va_start(args, format);
-		int length = vsnprintf(text->bytes.items + text->bytes.count, room + 1, format, args);
-		va_end(args);
+		va_list copy;
+		va_copy(copy, args);
+		int length = vsnprintf(text->bytes.items + text->bytes.count, room + 1, format, copy);
+		va_end(copy);
 		text->failed |= length < 0;
 		if (length >= 0 && (size_t)length <= room) {
 			text->bytes.count += length;

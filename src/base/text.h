@@ -1,6 +1,8 @@
 /* Building text, and making untrusted names safe to show. */
 #pragma once
 
+#include <stdarg.h>
+
 #include "base/vec.h"
 
 /** A string under construction. A failed allocation is remembered, so check once, with cairn_text_error(). */
@@ -11,6 +13,7 @@ struct cairn_text {
 
 void cairn_text_add(struct cairn_text *text, const char *bytes, size_t length);
 void cairn_text_printf(struct cairn_text *text, const char *format, ...) CAIRN_PRINTF(2, 3);
+void cairn_text_vprintf(struct cairn_text *text, const char *format, va_list args) CAIRN_PRINTF(2, 0);
 
 /**
  * Add @name as printable UTF-8: each byte of a control character, of a character that reorders or breaks lines,

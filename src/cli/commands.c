@@ -1,4 +1,4 @@
-#include "analysis/names.h"
+#include "analysis/guess.h"
 #include "cli/command.h"
 
 extern const struct cli_command cli_record;

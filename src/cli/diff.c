@@ -1,6 +1,6 @@
 #include "views/diff.h"
 
-#include "analysis/names.h"
+#include "analysis/remarks.h"
 #include "cli/terminal.h"
 #include "cli/view.h"
 #include "views/comparison.h"

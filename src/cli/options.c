@@ -2,7 +2,7 @@
 #include <errno.h>
 #include <getopt.h>
 
-#include "analysis/names.h"
+#include "analysis/guess.h"
 #include "cli/command.h"
 
 #define OPERAND 1 // what getopt gives for one

@@ -60,11 +60,9 @@ static void say(const char *label, const char *escape, const char *raw, bool wra
 
 CAIRN_PRINTF(3, 0) static void say_formatted(const char *label, const char *escape, const char *format, va_list args)
 {
-	char *text;
-	if (vasprintf(&text, format, args) < 0)
-		text = NULL;
-	say(label, escape, text ? text : "out of memory", true);
-	free(text);
+	CAIRN_SCOPED(cairn_text) text = { 0 };
+	cairn_text_vprintf(&text, format, args);
+	say(label, escape, text.failed ? "out of memory" : cairn_text_get(&text), true);
 }
 
 void cli_note(const char *format, ...)

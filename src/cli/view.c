@@ -3,7 +3,7 @@
 #include <sys/stat.h>
 
 #include "analysis/mismatch.h"
-#include "analysis/names.h"
+#include "analysis/remarks.h"
 #include "cli/terminal.h"
 
 #define MAX_EVENTS_NOTED 8

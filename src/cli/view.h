@@ -1,8 +1,8 @@
 /* What the commands that look at profiles share: their options, loading, output and closing remarks. */
 #pragma once
 
-#include "analysis/names.h"
 #include "analysis/quality.h"
+#include "analysis/remarks.h"
 #include "analysis/source_file.h"
 #include "base/file.h"
 #include "cli/command.h"

@@ -2,7 +2,8 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
-#include "analysis/names.h"
+#include "analysis/patterns.h"
+#include "base/place.h"
 #include "cli/terminal.h"
 #include "cli/view.h"
 #include "symbols/reading.h"
@@ -70,20 +71,6 @@ const struct cli_option cli_search_options[] = {
 	{ NULL },
 };
 
-/* A mistyped place would otherwise only show as missing names. */
-static struct cairn_error *check_place(const char *option, const char *path, bool is_directory)
-{
-	struct stat status;
-	if (!path)
-		return NULL;
-	if (stat(path, &status) < 0)
-		return cairn_error_errno(CAIRN_ERROR_NO_INPUT, "%s %s", option, path);
-	if (S_ISDIR(status.st_mode) != is_directory)
-		return cairn_error_new(CAIRN_ERROR_NO_INPUT, "%s %s: %s directory", option, path,
-				       is_directory ? "not a" : "a");
-	return NULL;
-}
-
 /* Each input needs the symbols, and a pipe gives them only once. So they are kept for as long as the program runs. */
 static struct cairn_error *keep_piped_kallsyms(struct cairn_search *search)
 {
@@ -121,10 +108,10 @@ struct cairn_error *cli_load_options(const struct cli_view_settings *settings, e
 
 	const char *sysroot = settings->sysroot ? settings->sysroot : getenv("SYSROOT");
 	sysroot = sysroot && *sysroot ? sysroot : NULL;
-	CAIRN_TRY(check_place(settings->sysroot ? "--sysroot" : "SYSROOT", sysroot, true));
-	CAIRN_TRY(check_place("--kallsyms", settings->kallsyms, false));
+	CAIRN_TRY(cairn_check_place(settings->sysroot ? "--sysroot" : "SYSROOT", sysroot, true));
+	CAIRN_TRY(cairn_check_place("--kallsyms", settings->kallsyms, false));
 	CAIRN_VEC_EACH(directory, &settings->debug_dirs)
-		CAIRN_TRY(check_place("--debug-dir", *directory, true));
+		CAIRN_TRY(cairn_check_place("--debug-dir", *directory, true));
 	*options = (struct cairn_load_options){
 		.detail = detail,
 		.no_inline = settings->shape.no_inline,

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <time.h>
 
-#include "analysis/names.h"
 #include "cli/terminal.h"
 #include "fleet/commands.h"
 #include "fleet/decode.h"

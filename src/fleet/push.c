@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <inttypes.h>
 
-#include "analysis/names.h"
+#include "analysis/remarks.h"
 #include "cli/terminal.h"
 #include "fleet/commands.h"
 #include "fleet/sums.h"

@@ -32,17 +32,12 @@ static void tui_app_clear(struct tui_app *app)
 
 void tui_say(struct tui_app *app, const char *format, ...)
 {
-	va_list args;
-	va_start(args, format);
-	char *text;
-	int length = vasprintf(&text, format, args);
-	va_end(args);
 	cairn_text_truncate(&app->message, 0);
 	app->is_alert = false;
-	if (length >= 0) {
-		cairn_text_add(&app->message, text, length);
-		free(text);
-	}
+	va_list args;
+	va_start(args, format);
+	cairn_text_vprintf(&app->message, format, args);
+	va_end(args);
 }
 
 void tui_show_busy(struct tui_app *app)

@@ -83,16 +83,13 @@ void tui_add(struct tui_canvas *canvas, int ink, const char *text)
 
 void tui_printf(struct tui_canvas *canvas, int ink, const char *format, ...)
 {
+	CAIRN_SCOPED(cairn_text) text = { 0 };
 	va_list args;
 	va_start(args, format);
-	char *text;
-	int length = vasprintf(&text, format, args);
+	cairn_text_vprintf(&text, format, args);
 	va_end(args);
-	canvas->page.line.failed |= length < 0;
-	if (length >= 0) {
-		tui_add(canvas, ink, text);
-		free(text);
-	}
+	canvas->page.line.failed |= text.failed;
+	tui_add(canvas, ink, cairn_text_get(&text));
 }
 
 void tui_field(struct tui_canvas *canvas, int ink, const char *text, size_t width)

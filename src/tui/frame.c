@@ -33,16 +33,11 @@ static void add_counter(struct tui_app *app)
 	tui_add(canvas, CAIRN_INK_BOLD, cairn_profile_text(profile, profile->events.items[selection->event].name));
 	if (app->scope.cpu != CAIRN_NONE)
 		tui_printf(canvas, CAIRN_INK_BOLD, " on CPU %u", app->scope.cpu);
-	tui_add(canvas, CAIRN_INK_PLAIN, ": ");
-	if (cairn_has_weights(selection))
-		tui_printf(canvas, CAIRN_INK_PLAIN, "%s%s",
-			   cairn_format_weight(profile, selection->event, selection->total.weight).text,
-			   cairn_selection_has_counts(selection) ? " in " : "");
-	if (!cairn_selection_has_counts(selection))
-		return;
-	tui_printf(canvas, CAIRN_INK_PLAIN, "%s sample%s", cairn_format_count(selection->total.count).text,
-		   selection->total.count == 1 ? "" : "s");
-	if (selection->total.count != profile->total_count)
+	CAIRN_SCOPED(cairn_text) cost = { 0 };
+	cairn_add_cost_words(&cost, selection, selection->total);
+	canvas->page.line.failed |= cost.failed;
+	tui_printf(canvas, CAIRN_INK_PLAIN, ": %s", cairn_text_get(&cost));
+	if (cairn_selection_has_counts(selection) && selection->total.count != profile->total_count)
 		tui_printf(canvas, CAIRN_INK_DIM, " (%.1f%% of all)",
 			   cairn_percent((int64_t)selection->total.count, profile->total_count));
 }

@@ -60,7 +60,8 @@ static void choose(struct tui_outline *outline)
 	outline->list.chosen = outline->rows.count ? outline->rows.items[outline->list.cursor].key : 0;
 }
 
-struct cairn_error *tui_outline_open_hot_path(struct tui_outline *outline, bool follows)
+/* Unfold from the cursor along the dearest children, and take the cursor to the end. */
+static struct cairn_error *open_hot_path(struct tui_outline *outline)
 {
 	if (!outline->rows.count)
 		return NULL;
@@ -78,8 +79,7 @@ struct cairn_error *tui_outline_open_hot_path(struct tui_outline *outline, bool 
 		CAIRN_TRY(cairn_map_put(&outline->unfolded, row.key, 0));
 		row = child_row(outline, row.key, node->first_child);
 	}
-	if (follows)
-		outline->list.chosen = row.key;
+	outline->list.chosen = row.key;
 	return flatten(outline);
 }
 
@@ -103,7 +103,7 @@ struct cairn_error *tui_outline_key(struct tui_outline *outline, struct tui_key 
 	const struct cairn_tree_node *node = node_at(outline, row);
 	bool is_open = node->child_count && is_unfolded(outline, outline->rows.items[row].key);
 	if (key.code == 'e')
-		return tui_outline_open_hot_path(outline, true);
+		return open_hot_path(outline);
 	if (key.code == TUI_ENTER || key.code == (is_open ? TUI_LEFT : TUI_RIGHT))
 		return set_folding(outline, !is_open);
 	if (key.code == TUI_RIGHT) {

@@ -21,9 +21,6 @@ struct tui_outline {
 CAIRN_MUST_USE struct cairn_error *tui_outline_show(struct tui_outline *outline, const struct tui_app *app,
 						    struct cairn_tree *tree);
 
-/** Unfold from the cursor along the dearest children, and with @follows take the cursor to the end. */
-CAIRN_MUST_USE struct cairn_error *tui_outline_open_hot_path(struct tui_outline *outline, bool follows);
-
 /** Moving, Left, Right, and e for the hot path. Enter folds or unfolds. */
 CAIRN_MUST_USE struct cairn_error *tui_outline_key(struct tui_outline *outline, struct tui_key key);
 

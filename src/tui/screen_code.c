@@ -1,10 +1,9 @@
 /* The source or the instructions of one function, with their cost. */
 #include <inttypes.h>
 
-#include "analysis/annotation.h"
 #include "tui/app.h"
+#include "views/annotate.h"
 
-#define MNEMONIC_WIDTH 7
 #define SHIFT_COLUMNS 8
 
 enum kind {
@@ -223,20 +222,13 @@ static void add_source(struct tui_app *app, const struct state *state, const str
 	tui_add(canvas, ink, cairn_text_get(&safe) + skipped);
 }
 
-static void add_instruction(struct tui_app *app, const struct state *state, const struct row *row, int ink)
+static void add_instruction(struct tui_canvas *canvas, const struct cairn_instruction *instruction, int ink)
 {
-	struct tui_canvas *canvas = &app->canvas;
-	const struct cairn_instruction *instruction = row->instruction;
-	const char *text = text_of(state, row);
-	int mnemonic = (int)strcspn(text, " ");
 	tui_printf(canvas, CAIRN_INK_DIM, "%8" PRIx64 "  ", instruction->address);
-	tui_printf(canvas, ink, "%-*.*s%s", text[mnemonic] ? MNEMONIC_WIDTH : 0, mnemonic, text, text + mnemonic);
-	if (instruction->target)
-		tui_printf(canvas, ink, " <%s>",
-			   cairn_page_brief(&canvas->page, instruction->target, tui_room(canvas)));
-	if (instruction->inlined)
-		tui_printf(canvas, CAIRN_INK_DIM, "  ; from %s",
-			   cairn_page_brief(&canvas->page, instruction->inlined, 0));
+	CAIRN_SCOPED(cairn_instruction_words) words = { 0 };
+	cairn_instruction_words_init(&words, &canvas->page, instruction);
+	tui_add(canvas, ink, cairn_text_get(&words.code));
+	tui_add(canvas, CAIRN_INK_DIM, cairn_text_get(&words.origin));
 }
 
 static void draw_row(struct tui_app *app, const struct state *state, size_t index)
@@ -251,7 +243,7 @@ static void draw_row(struct tui_app *app, const struct state *state, size_t inde
 	if (row->kind == SOURCE)
 		add_source(app, state, row, ink);
 	else if (row->kind == INSTRUCTION)
-		add_instruction(app, state, row, ink);
+		add_instruction(canvas, row->instruction, ink);
 	else if (row->kind == FILE_NAME)
 		tui_field(canvas, CAIRN_INK_CYAN, source_of(state, row)->path, tui_room(canvas));
 	else if (row->kind == HOST)

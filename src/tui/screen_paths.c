@@ -1,6 +1,6 @@
 /* The hot call paths, one to a row, and below them the whole of the one under the cursor. */
 #include "analysis/hot_paths.h"
-#include "analysis/names.h"
+#include "analysis/short_name.h"
 #include "tui/app.h"
 
 #define MIN_HEIGHT_WITH_DETAIL 12

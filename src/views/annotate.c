@@ -156,21 +156,42 @@ static void print_origin(struct cairn_page *page, const struct cairn_annotation 
 	cairn_page_end_line(page);
 }
 
+static const char *brief_after(struct cairn_page *page, const struct cairn_text *before, const char *name)
+{
+	size_t room = cairn_page_room(page), taken = cairn_page_measure(page, cairn_text_get(before));
+	return cairn_page_brief(page, name, room - CAIRN_MIN(room, taken));
+}
+
+void cairn_instruction_words_init(struct cairn_instruction_words *words, struct cairn_page *page,
+				  const struct cairn_instruction *instruction)
+{
+	const char *text = instruction->text ?: "?";
+	int mnemonic = (int)strcspn(text, " ");
+	cairn_text_printf(&words->code, "%-*.*s%s", text[mnemonic] ? MNEMONIC_WIDTH : 0, mnemonic, text,
+			  text + mnemonic);
+	if (instruction->target)
+		cairn_text_printf(&words->code, " <%s>", brief_after(page, &words->code, instruction->target));
+	if (instruction->inlined)
+		cairn_text_printf(&words->origin, "  ; from %s", brief_after(page, &words->code, instruction->inlined));
+	page->line.failed |= words->code.failed || words->origin.failed;
+}
+
+void cairn_instruction_words_clear(struct cairn_instruction_words *words)
+{
+	cairn_text_clear(&words->code);
+	cairn_text_clear(&words->origin);
+}
+
 static void print_instruction(struct cairn_page *page, const struct cairn_annotation *annotation,
 			      const struct cairn_instruction *instruction, int width)
 {
 	enum cairn_ink ink = add_cost(page, annotation, &instruction->cost);
 	cairn_page_printf(page, CAIRN_INK_DIM, "%*" PRIx64, width, instruction->address);
 	cairn_page_spaces(page, 2);
-	const char *text = instruction->text ?: "?";
-	int mnemonic = (int)strcspn(text, " ");
-	cairn_page_printf(page, ink, "%-*.*s%s", text[mnemonic] ? MNEMONIC_WIDTH : 0, mnemonic, text, text + mnemonic);
-	if (instruction->target)
-		cairn_page_printf(page, ink, " <%s>",
-				  cairn_page_brief(page, instruction->target, cairn_page_room(page)));
-	if (instruction->inlined)
-		cairn_page_printf(page, CAIRN_INK_DIM, "  ; from %s",
-				  cairn_page_brief(page, instruction->inlined, cairn_page_room(page)));
+	CAIRN_SCOPED(cairn_instruction_words) words = { 0 };
+	cairn_instruction_words_init(&words, page, instruction);
+	cairn_page_add(page, ink, cairn_text_get(&words.code));
+	cairn_page_add(page, CAIRN_INK_DIM, cairn_text_get(&words.origin));
 	cairn_page_end_line(page);
 }
 

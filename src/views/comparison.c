@@ -1,6 +1,6 @@
 #include "views/comparison.h"
 
-#include "analysis/names.h"
+#include "analysis/remarks.h"
 #include "views/diff_words.h"
 
 struct cairn_error *cairn_comparison_init(struct cairn_comparison *comparison, const struct cairn_diff *diff,

@@ -7,7 +7,7 @@
 
 #include "analysis/calls.h"
 #include "analysis/code.h"
-#include "analysis/names.h"
+#include "analysis/remarks.h"
 #include "base/file.h"
 #include "symbols/elf_file.h"
 #include "symbols/freebsd.h"

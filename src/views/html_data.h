@@ -1,4 +1,4 @@
-/* What the page is made from, before compression. web/decode.js reads it; docs/web-page.md gives the layout. */
+/* What the page is made from, before compression. web/decode.js reads it. */
 #pragma once
 
 #include "analysis/paths.h"

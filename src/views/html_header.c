@@ -1,7 +1,7 @@
 /* The part of the page's data that is JSON. Its types are in web/types.js. */
-#include "analysis/names.h"
 #include "analysis/owners.h"
 #include "analysis/quality.h"
+#include "analysis/short_name.h"
 #include "views/diff_words.h"
 #include "views/flame.h"
 #include "views/html_data.h"

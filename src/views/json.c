@@ -79,8 +79,8 @@ void cairn_json_real(struct cairn_json *json, const char *key, double value)
 	write_value(json, key, isfinite(value) ? json_real(value) : json_null());
 }
 
-void cairn_json_weight(struct cairn_json *json, const char *key, const struct cairn_selection *selection,
-		       int64_t weight)
+static void write_weight(struct cairn_json *json, const char *key, const struct cairn_selection *selection,
+			 int64_t weight)
 {
 	cairn_json_literal(json, key,
 			   cairn_format_exact(weight, selection->profile->events.items[selection->event].scale).text);
@@ -91,8 +91,8 @@ void cairn_json_costs(struct cairn_json *json, const struct cairn_selection *sel
 {
 	bool has_counts = cairn_selection_has_counts(selection);
 	if (self)
-		cairn_json_weight(json, "self", selection, self->weight);
-	cairn_json_weight(json, "total", selection, total.weight);
+		write_weight(json, "self", selection, self->weight);
+	write_weight(json, "total", selection, total.weight);
 	if (self)
 		cairn_json_optional(json, "self_samples", has_counts, (int64_t)self->count);
 	cairn_json_optional(json, "total_samples", has_counts, (int64_t)total.count);
@@ -111,7 +111,7 @@ void cairn_json_open_view(struct cairn_json *json, const struct cairn_selection 
 	cairn_json_open(json, NULL, '{');
 	cairn_json_string(json, "event", cairn_profile_text(profile, event->name));
 	cairn_json_string(json, "unit", event->unit ? cairn_profile_text(profile, event->unit) : NULL);
-	cairn_json_weight(json, "total", selection, selection->total.weight);
+	write_weight(json, "total", selection, selection->total.weight);
 	cairn_json_optional(json, "samples", cairn_selection_has_counts(selection), (int64_t)selection->total.count);
 }
 

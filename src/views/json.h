@@ -34,10 +34,6 @@ void cairn_json_optional(struct cairn_json *json, const char *key, bool known, i
 /** Null if @value is not finite. */
 void cairn_json_real(struct cairn_json *json, const char *key, double value);
 
-/** A weight of the selection's event, exactly. */
-void cairn_json_weight(struct cairn_json *json, const char *key, const struct cairn_selection *selection,
-		       int64_t weight);
-
 /** The keys "self", "total", "self_samples" and "total_samples"; those of self only if @self is not NULL. */
 void cairn_json_costs(struct cairn_json *json, const struct cairn_selection *selection, const struct cairn_cost *self,
 		      struct cairn_cost total);

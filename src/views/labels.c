@@ -2,7 +2,7 @@
 
 #include <unictype.h>
 
-#include "analysis/names.h"
+#include "analysis/remarks.h"
 
 /* Leaves room in a file name for a number and an extension. */
 #define MAX_LABEL 200

@@ -4,7 +4,7 @@
 #include <stdarg.h>
 #include <unistr.h>
 
-#include "analysis/names.h"
+#include "analysis/short_name.h"
 
 static const char *const escapes[] = {
 	[CAIRN_INK_BOLD] = "\033[1m",    [CAIRN_INK_DIM] = "\033[2m",    [CAIRN_INK_RED] = "\033[31m",
@@ -66,16 +66,13 @@ void cairn_page_add(struct cairn_page *page, enum cairn_ink ink, const char *tex
 
 void cairn_page_printf(struct cairn_page *page, enum cairn_ink ink, const char *format, ...)
 {
+	CAIRN_SCOPED(cairn_text) text = { 0 };
 	va_list args;
 	va_start(args, format);
-	char *text;
-	int length = vasprintf(&text, format, args);
+	cairn_text_vprintf(&text, format, args);
 	va_end(args);
-	page->line.failed |= length < 0;
-	if (length >= 0) {
-		cairn_page_add(page, ink, text);
-		free(text);
-	}
+	page->line.failed |= text.failed;
+	cairn_page_add(page, ink, cairn_text_get(&text));
 }
 
 size_t cairn_page_measure(struct cairn_page *page, const char *text)
@@ -156,7 +153,8 @@ enum cairn_ink cairn_ink_of_share(double percent)
 			       : CAIRN_INK_PLAIN;
 }
 
-bool cairn_has_weights(const struct cairn_selection *selection)
+/* Whether the selection's weights say more than its counts do. */
+static bool has_weights(const struct cairn_selection *selection)
 {
 	const struct cairn_event *event = &selection->profile->events.items[selection->event];
 	return !cairn_selection_has_counts(selection) ||
@@ -165,26 +163,31 @@ bool cairn_has_weights(const struct cairn_selection *selection)
 		 selection->total.count != selection->magnitude));
 }
 
-void cairn_page_heading(struct cairn_page *page, const struct cairn_selection *selection)
+void cairn_add_cost_words(struct cairn_text *text, const struct cairn_selection *selection, struct cairn_cost cost)
 {
 	const struct cairn_profile *profile = selection->profile;
 	const struct cairn_event *event = &profile->events.items[selection->event];
 	const char *unit = cairn_profile_text(profile, event->unit);
-	cairn_page_add(page, CAIRN_INK_BOLD, cairn_profile_text(profile, event->name));
-	cairn_page_add(page, CAIRN_INK_PLAIN, ": ");
-	if (cairn_has_weights(selection)) {
-		cairn_page_add(page, CAIRN_INK_PLAIN,
-			       cairn_format_weight(profile, selection->event, selection->total.weight).text);
+	if (has_weights(selection)) {
 		bool is_said = cairn_event_nanoseconds(profile, selection->event) > 0 || !*unit ||
 			       strcmp(unit, "bytes") == 0 || strcmp(unit, "count") == 0 ||
 			       strcmp(unit, cairn_profile_text(profile, event->name)) == 0;
-		if (!is_said)
-			cairn_page_printf(page, CAIRN_INK_PLAIN, " %s", unit);
+		cairn_text_printf(text, "%s%s%s", cairn_format_weight(profile, selection->event, cost.weight).text,
+				  is_said ? "" : " ", is_said ? "" : unit);
 	}
 	if (cairn_selection_has_counts(selection))
-		cairn_page_printf(page, CAIRN_INK_PLAIN, "%s%s sample%s", cairn_has_weights(selection) ? " in " : "",
-				  cairn_format_count(selection->total.count).text,
-				  selection->total.count == 1 ? "" : "s");
+		cairn_text_printf(text, "%s%s sample%s", has_weights(selection) ? " in " : "",
+				  cairn_format_count(cost.count).text, cost.count == 1 ? "" : "s");
+}
+
+void cairn_page_heading(struct cairn_page *page, const struct cairn_selection *selection)
+{
+	const struct cairn_profile *profile = selection->profile;
+	CAIRN_SCOPED(cairn_text) cost = { 0 };
+	cairn_add_cost_words(&cost, selection, selection->total);
+	page->line.failed |= cost.failed;
+	cairn_page_add(page, CAIRN_INK_BOLD, cairn_profile_text(profile, profile->events.items[selection->event].name));
+	cairn_page_printf(page, CAIRN_INK_PLAIN, ": %s", cairn_text_get(&cost));
 	if (selection->magnitude != (uint64_t)selection->total.weight)
 		cairn_page_printf(page, CAIRN_INK_PLAIN, "; some weights are negative, so 100%% is %s",
 				  cairn_format_weight(profile, selection->event, (int64_t)selection->magnitude).text);

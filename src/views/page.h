@@ -69,5 +69,5 @@ enum cairn_ink cairn_ink_of_share(double percent);
 /** Write a line such as "cpu-clock: 988 ms in 3,951 samples". */
 void cairn_page_heading(struct cairn_page *page, const struct cairn_selection *selection);
 
-/** Whether the selection's weights say more than its counts do. */
-bool cairn_has_weights(const struct cairn_selection *selection);
+/** Add "988 ms in 3,951 samples" to @text, raw, without the part that says nothing for the selection's event. */
+void cairn_add_cost_words(struct cairn_text *text, const struct cairn_selection *selection, struct cairn_cost cost);

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "analysis/code.h"
-#include "analysis/names.h"
+#include "analysis/remarks.h"
 #include "analysis/runtime.h"
 
 struct lister {

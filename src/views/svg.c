@@ -1,8 +1,8 @@
 /* A flame graph as a picture. It has no script, because sites that show it as an image would not run one. */
 #include <math.h>
 
-#include "analysis/names.h"
 #include "analysis/quality.h"
+#include "analysis/short_name.h"
 #include "views/diff_words.h"
 #include "views/export.h"
 #include "views/flame.h"
@@ -127,7 +127,7 @@ static struct colour colour_of_change(const struct cairn_flame_change *change)
 	return (struct colour){ difference > 0 ? 4 : 214, fmin(0.88, 1.8 * strength), 0.88 - 0.24 * strength };
 }
 
-static void write_cost(const struct picture *picture, uint32_t node)
+static void write_cost(struct picture *picture, uint32_t node)
 {
 	const struct cairn_selection *selection = picture->selection;
 	if (picture->comparison) {
@@ -143,13 +143,9 @@ static void write_cost(const struct picture *picture, uint32_t node)
 		return;
 	}
 	struct cairn_cost cost = picture->flame.paths.total[node];
-	bool has_counts = cairn_selection_has_counts(selection), has_weights = cairn_has_weights(selection);
-	if (has_weights || !has_counts)
-		fprintf(picture->out, "%s%s",
-			cairn_format_weight(selection->profile, selection->event, cost.weight).text,
-			has_counts ? " in " : "");
-	if (has_counts)
-		fprintf(picture->out, "%s sample%s", cairn_format_count(cost.count).text, cost.count == 1 ? "" : "s");
+	cairn_text_truncate(&picture->raw, 0);
+	cairn_add_cost_words(&picture->raw, selection, cost);
+	write_text(picture, cairn_text_get(&picture->raw), SIZE_MAX);
 	if (node != CAIRN_ROOT)
 		fprintf(picture->out, ", %.2f%%", cairn_share(selection, cost.weight));
 }

@@ -85,6 +85,7 @@ TEST(misuse_is_an_error_and_changes_nothing)
 	struct cairn_view *view = NULL;
 	assert_error(cairn_create("", "count", &other), "name");
 	assert_error(cairn_open("absent", OPTIONS("--sysroot=/absent/too"), &other), "--sysroot");
+	assert_error(cairn_open("absent", OPTIONS("--sysroot=/dev/null"), &other), "not a directory");
 	assert_error(cairn_view_create(profile, OPTIONS("--focus"), &view), "needs a value");
 	assert_error(cairn_view_create(profile, OPTIONS("--idle=1"), &view), "takes no value");
 	assert_error(cairn_view_create(profile, OPTIONS("--no-lines"), &view), "of cairn_open");

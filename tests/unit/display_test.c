@@ -1,6 +1,6 @@
 /* Names and numbers as views show them, and finding functions and events by name. */
 #include "analysis/find.h"
-#include "analysis/names.h"
+#include "analysis/short_name.h"
 #include "support/check.h"
 
 TEST(short_names_keep_scope_and_name)
