@@ -198,3 +198,12 @@ END
 	run -0 env PATH=/nowhere "$(command -v cairn)" annotate --asm --sysroot root alternate log
 	assert_contains "$output" "needs an objdump for its CPU"
 }
+
+@test "an indirect call names its dearest targets among the selected samples" {
+	need_sampling
+	cc -O0 -g -o app "$PROGRAMS/indirect_calls.c"
+	cairn record -q -e page-faults -n 1 -- ./app
+	targets() { cairn annotate --asm --json main "$@" | jq -r '.instructions[] | select(.total > .self) | .target'; }
+	assert_equal "$(targets)" "fourth, third, second, ..."
+	assert_equal "$(targets --ignore '^(fourth|second)$')" "third, first"
+}

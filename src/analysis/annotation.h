@@ -99,3 +99,7 @@ CAIRN_MUST_USE struct cairn_error *cairn_annotation_gather(struct cairn_annotati
 CAIRN_MUST_USE struct cairn_error *cairn_annotation_tally(const struct cairn_annotation *annotation,
 							  const cairn_occurrences *occurrences, size_t key_count,
 							  struct cairn_tally **out);
+
+/** Give indirect calls the targets that the selected samples show. The keys of @occurrences are instructions. */
+CAIRN_MUST_USE struct cairn_error *cairn_annotation_name_targets(struct cairn_annotation *annotation,
+								 const cairn_occurrences *occurrences);

@@ -9,8 +9,6 @@
 #include "analysis/remarks.h"
 #include "analysis/short_name.h"
 
-#define MAX_SAMPLED_TARGETS 3
-
 /* A location in the annotated function. */
 struct spot {
 	uint64_t address; // in the binary's terms, inside its instruction
@@ -247,44 +245,6 @@ static struct cairn_error *find_spots(struct lister *lister)
 	return NULL;
 }
 
-/* Add @callee to the @count targets that an indirect call has so far. */
-static struct cairn_error *add_target(struct lister *lister, struct cairn_instruction *call, uint32_t callee,
-				      uint32_t count)
-{
-	if (count > MAX_SAMPLED_TARGETS)
-		return NULL;
-	cairn_text_printf(&lister->text, "%s%s%s", count ? call->target : "", count ? ", " : "",
-			  count < MAX_SAMPLED_TARGETS ? cairn_display_name(lister->display, callee) : "...");
-	return keep(lister, &call->target);
-}
-
-/* The code does not say where an indirect call leads, but the stacks do. */
-static struct cairn_error *name_sampled_targets(struct lister *lister)
-{
-	const struct cairn_profile *profile = lister->profile;
-	struct cairn_instruction *instructions = lister->annotation->instructions.items;
-	CAIRN_SCOPED(cairn_map) calls = { 0 }, seen = { 0 };
-	CAIRN_AUTO_FREE uint32_t *counts = NULL;
-	CAIRN_TRY_ALLOC(counts, lister->annotation->instructions.count);
-	CAIRN_VEC_EACH(occurrence, &lister->occurrences)
-		if (!instructions[occurrence->key].target &&
-		    (profile->locations.items[occurrence->location].flags & CAIRN_LOCATION_RETURN))
-			CAIRN_TRY(cairn_map_put(&calls, occurrence->location, occurrence->key));
-	for (size_t node = 1; calls.count && node < profile->stacks.nodes.count; node++) {
-		const struct cairn_stack_node *nodes = profile->stacks.nodes.items;
-		uint32_t call = cairn_map_get(&calls, nodes[nodes[node].parent].key);
-		if (call == CAIRN_NONE)
-			continue;
-		uint32_t host = cairn_location_host(profile, &profile->locations.items[nodes[node].key]);
-		uint32_t callee = lister->display->of_function[host];
-		if (cairn_map_get(&seen, cairn_pair(call, callee)) != CAIRN_NONE)
-			continue;
-		CAIRN_TRY(cairn_map_put(&seen, cairn_pair(call, callee), 0));
-		CAIRN_TRY(add_target(lister, &instructions[call], callee, counts[call]++));
-	}
-	return NULL;
-}
-
 struct cairn_error *cairn_annotation_disassemble(struct cairn_annotation *annotation)
 {
 	if (annotation->instructions.count || annotation->no_code)
@@ -312,5 +272,5 @@ struct cairn_error *cairn_annotation_disassemble(struct cairn_annotation *annota
 	CAIRN_TRY(cairn_annotation_tally(annotation, &lister.occurrences, annotation->instructions.count, &tallies));
 	for (size_t i = 0; i < annotation->instructions.count; i++)
 		annotation->instructions.items[i].cost = tallies[i];
-	return name_sampled_targets(&lister);
+	return cairn_annotation_name_targets(annotation, &lister.occurrences);
 }
