@@ -233,3 +233,16 @@ END
 	assert_contains "$stderr" "note: the samples have no callers"
 	assert_lacks "$(cairn report flat.folded 2>&1; cairn calltree demo.txt 2>&1)" note
 }
+
+@test "a filter does not turn a name into that of another function" {
+	printf 'main;run 5\nmain;stop(int) 2\nw;ns::run 7\nw;ns::stop 3\n' >names.folded
+	found() { cairn function --json "$1" --focus '^w$' names.folded | jq -c '.function | [.name, .total]'; }
+	assert_equal "$(found run)" '["run",0]'
+	assert_equal "$(found stop)" '["stop(int)",0]'
+	assert_equal "$(found ns::run)" '["ns::run",7]'
+}
+
+@test "--focus and --ignore match [no frames]" {
+	assert_equal "$(folded --focus 'no frames' --hide 'schedule|main' demo.txt)" "[no frames] 1"
+	assert_equal "$(folded --ignore 'no frames|parse' --hide schedule demo.txt)" "main;hash 2"
+}

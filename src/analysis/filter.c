@@ -13,7 +13,8 @@ typedef CAIRN_VEC(struct range) ranges;
 
 enum {
 	FOCUSED = 1,
-	IGNORED = 2
+	IGNORED = 2,
+	HAS_FRAMES = 4
 };
 
 /* A filter, parsed and then worked out for each row that samples refer to. */
@@ -204,7 +205,8 @@ static struct cairn_error *mark_stacks(struct sieve *sieve, const struct cairn_d
 		bool focused, ignored;
 		CAIRN_TRY(cairn_patterns_match(&sieve->focus, cairn_display_name(display, i), &focused));
 		CAIRN_TRY(cairn_patterns_match(&sieve->ignore, cairn_display_name(display, i), &ignored));
-		functions[i] = (focused ? FOCUSED : 0) | (ignored ? IGNORED : 0);
+		functions[i] = (focused ? FOCUSED : 0) | (ignored ? IGNORED : 0) |
+			       (display->functions.items[i].hidden ? 0 : HAS_FRAMES);
 	}
 	for (size_t i = 0; i < profile->frames.count; i++) {
 		const struct cairn_frame *frame = &profile->frames.items[i];
@@ -216,6 +218,10 @@ static struct cairn_error *mark_stacks(struct sieve *sieve, const struct cairn_d
 	for (size_t i = 1; i < profile->stacks.nodes.count; i++) {
 		const struct cairn_stack_node *node = &profile->stacks.nodes.items[i];
 		sieve->stacks[i] = sieve->stacks[node->parent] | frames[profile->locations.items[node->key].frame];
+	}
+	for (size_t i = 0; i < profile->stacks.nodes.count; i++) {
+		sieve->stacks[i] |= sieve->stacks[i] & HAS_FRAMES ? 0 : functions[display->no_frames];
+		sieve->stacks[i] &= FOCUSED | IGNORED;
 	}
 	return NULL;
 }

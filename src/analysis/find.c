@@ -101,19 +101,29 @@ static enum match match_name(struct search *search, uint32_t function, const cha
 }
 
 /* @place may be NULL. */
-static struct cairn_error *collect(struct search *search, const struct cairn_totals *totals, const char *name,
+static struct cairn_error *collect(struct search *search, const cairn_ids *functions, const char *name,
 				   const char *place)
 {
-	CAIRN_VEC_EACH(row, &totals->rows) {
-		enum match match = match_name(search, row->function, name);
-		if (match == NO_MATCH || match < search->best ||
-		    (place && !is_at(search->display, row->function, place)))
+	CAIRN_VEC_EACH(function, functions) {
+		enum match match = match_name(search, *function, name);
+		if (match == NO_MATCH || match < search->best || (place && !is_at(search->display, *function, place)))
 			continue;
 		search->found.count = match > search->best ? 0 : search->found.count;
 		search->best = match;
-		CAIRN_TRY(cairn_vec_push(&search->found, row->function));
+		CAIRN_TRY(cairn_vec_push(&search->found, *function));
 	}
 	return cairn_text_error(&search->scratch);
+}
+
+static struct cairn_error *search_among(struct search *search, const cairn_ids *functions, const char *name)
+{
+	CAIRN_TRY(collect(search, functions, name, NULL));
+	// Both a name ("memcpy@plt") and a path may hold the sign.
+	for (const char *sign = name; search->best <= PART && (sign = strchr(sign, '@')); sign++) {
+		CAIRN_AUTO_FREE char *bare = strndup(name, sign - name);
+		CAIRN_TRY(bare ? collect(search, functions, bare, sign + 1) : cairn_error_no_memory());
+	}
+	return NULL;
 }
 
 /* Add the name of @function, with a place that tells it from the others that were found. */
@@ -162,23 +172,23 @@ static struct cairn_error *refuse(const struct search *search, const struct cair
 
 struct cairn_error *cairn_find_function(const struct cairn_selection *selection, const char *name, uint32_t *function)
 {
-	CAIRN_SCOPED(search) search = { .display = selection->display };
+	CAIRN_SCOPED(search) selected = { .display = selection->display }, all = { .display = selection->display };
 	CAIRN_SCOPED(cairn_totals) totals = { 0 };
 	CAIRN_TRY(cairn_totals_init(&totals, selection, CAIRN_GROUP_FUNCTION));
 	cairn_totals_sort(&totals, CAIRN_SORT_TOTAL);
-	CAIRN_TRY(collect(&search, &totals, name, NULL));
-	// Both a name ("memcpy@plt") and a path may hold the sign.
-	for (const char *sign = name; search.best <= PART && (sign = strchr(sign, '@')); sign++) {
-		CAIRN_AUTO_FREE char *bare = strndup(name, sign - name);
-		CAIRN_TRY(bare ? collect(&search, &totals, bare, sign + 1) : cairn_error_no_memory());
-	}
-	if (search.best > PART && search.found.count == 1) {
-		*function = search.found.items[0];
-		return NULL;
-	}
-	// One that only other samples hold has no cost here, which is an answer too.
-	for (*function = 0; search.best <= PART && *function < selection->display->no_frames; ++*function)
-		if (strcmp(cairn_display_name(selection->display, *function), name) == 0)
-			return NULL;
-	return refuse(&search, &totals, name);
+	CAIRN_AUTO_VEC cairn_ids functions = { 0 };
+	CAIRN_VEC_EACH(row, &totals.rows)
+		CAIRN_TRY(cairn_vec_push(&functions, row->function));
+	CAIRN_TRY(search_among(&selected, &functions, name));
+
+	// A better match that only other samples hold has no cost here, which is an answer too.
+	functions.count = 0;
+	for (uint32_t id = 0; selected.best < EXACT && id < selection->display->no_frames; id++)
+		CAIRN_TRY(cairn_vec_push(&functions, id));
+	CAIRN_TRY(search_among(&all, &functions, name));
+	const struct search *search = all.best > PART && all.best > selected.best ? &all : &selected;
+	if (search->best <= PART || search->found.count != 1)
+		return refuse(search, &totals, name);
+	*function = search->found.items[0];
+	return NULL;
 }
