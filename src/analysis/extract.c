@@ -1,5 +1,7 @@
 #include "analysis/extract.h"
 
+#include <math.h>
+
 #include "profile/merge.h"
 
 /* The source of a merge: the profile with its code and stacks rebuilt. It borrows every other table. */
@@ -119,6 +121,36 @@ static struct cairn_error *merge_reshaped(struct cairn_profile *into, const stru
 	return cairn_profile_merge(into, &shaper.view, &(struct cairn_merge_options){ .detail = CAIRN_DETAIL_ADDRESS });
 }
 
+/* Counters describe the whole recording. Compared with a part of it, they would report samples as missing. */
+static void reduce_counters(struct cairn_profile *copy, const struct cairn_selection *selection)
+{
+	copy->counters[CAIRN_COUNTER_USER_NS] = copy->counters[CAIRN_COUNTER_KERNEL_NS] = 0;
+	copy->counters[CAIRN_COUNTER_UNSEEN_KERNEL_NS] = 0;
+	cairn_table_clear(&copy->counted_cpus);
+	// Nothing tells where the losses were, so the part gets its share.
+	const enum cairn_counter losses[] = { CAIRN_COUNTER_LOST_SAMPLES, CAIRN_COUNTER_THROTTLES };
+	uint64_t all = selection->profile->total_count;
+	for (size_t i = 0; all && i < CAIRN_COUNT(losses); i++) {
+		uint64_t *counter = &copy->counters[losses[i]];
+		uint64_t share = (uint64_t)round((double)*counter * (double)selection->total.count / (double)all);
+		*counter = CAIRN_MIN(*counter, share);
+	}
+}
+
+/* Make the copy start and end with the stretch of time that was selected. */
+static void clip_time(struct cairn_profile *copy, const struct cairn_selection *selection)
+{
+	uint64_t *elapsed = &copy->counters[CAIRN_COUNTER_ELAPSED_NS];
+	*elapsed = CAIRN_MIN(*elapsed, selection->to) - CAIRN_MIN(*elapsed, selection->from);
+	// A date without a start time is that of the first sample, which may be gone.
+	bool has_moved = selection->from || selection->rows < selection->profile->samples.count;
+	if (!has_moved || !selection->rows || !(copy->start_time || copy->start_unix_ns))
+		return;
+	copy->start_time = cairn_start_time(selection->profile) + selection->from;
+	if (copy->start_unix_ns && __builtin_add_overflow(copy->start_unix_ns, selection->from, &copy->start_unix_ns))
+		copy->start_unix_ns = 0;
+}
+
 struct cairn_error *cairn_extract(const struct cairn_selection *selection, struct cairn_profile **out)
 {
 	const struct cairn_shape *shape = &selection->display->shape;
@@ -130,13 +162,9 @@ struct cairn_error *cairn_extract(const struct cairn_selection *selection, struc
 		CAIRN_TRY(merge_reshaped(copy, selection));
 	else
 		CAIRN_TRY(cairn_profile_merge(copy, selection->profile, &selected));
-
-	// These describe the whole recording. Compared with a part of it, they would report samples as missing.
-	if (selection->rows < selection->profile->samples.count) {
-		copy->counters[CAIRN_COUNTER_USER_NS] = copy->counters[CAIRN_COUNTER_KERNEL_NS] = 0;
-		copy->counters[CAIRN_COUNTER_UNSEEN_KERNEL_NS] = 0;
-		cairn_table_clear(&copy->counted_cpus);
-	}
+	if (selection->rows < selection->profile->samples.count)
+		reduce_counters(copy, selection);
+	clip_time(copy, selection);
 	*out = CAIRN_MOVE(copy);
 	return NULL;
 }

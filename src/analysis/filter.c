@@ -272,7 +272,9 @@ struct cairn_error *cairn_select(struct cairn_selection *selection, const struct
 	CAIRN_SCOPED(sieve) sieve = { .filter = filter };
 	CAIRN_TRY(prepare(&sieve, display, event));
 
-	struct cairn_selection made = { .profile = profile, .display = display, .event = event };
+	struct cairn_selection made = {
+		.profile = profile, .display = display, .event = event, .from = sieve.from, .to = sieve.to
+	};
 	CAIRN_TRY_ALLOC(made.keep, profile->samples.count);
 	for (size_t i = 0; i < profile->samples.count; i++) {
 		const struct cairn_sample *sample = &profile->samples.items[i];

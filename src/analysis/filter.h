@@ -45,6 +45,7 @@ struct cairn_selection {
 	size_t rows; // how many of them are set
 	struct cairn_cost total;
 	uint64_t magnitude; // the sum of absolute weights, which percentages are of
+	uint64_t from, to; // the stretch of time that was asked for, in nanoseconds from cairn_start_time()
 	struct cairn_cost idle; // what was left out only for being idle
 };
 
