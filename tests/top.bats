@@ -144,6 +144,16 @@ setup() {
 	shows '60.0% inverted hash'
 }
 
+@test "Home and End cross a flame graph of any depth" {
+	{ seq -f 'f%.0f' 1 400000 | paste -sd';' | tr -d '\n' && echo ' 1'; } >deep.folded
+	start_top '--screen flame deep.folded'
+	shows '100.0% self f400000'
+	press Home
+	shows '0.0% self all'
+	press End
+	shows '100.0% self f400000'
+}
+
 @test "the flame graph starts above a long trunk, also for keys typed ahead" {
 	sed "s/^/$(printf 'outer%s;' $(seq 30))/" demo.folded >tall.folded
 	start_top tall.folded

@@ -104,13 +104,29 @@ static struct cairn_error *lay_out(struct state *state, uint32_t depth)
 	return NULL;
 }
 
+/* The index of the first box that is at least @depth deep. */
+static size_t first_box_at(const struct state *state, uint32_t depth)
+{
+	size_t low = 0, high = state->boxes.count;
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+		if (node_of(state, state->boxes.items[middle].node)->depth < depth)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
 /* The box of @node, or else of its nearest ancestor that has one. */
 static const struct box *box_of(const struct state *state, uint32_t node)
 {
-	for (; node != CAIRN_ROOT; node = node_of(state, node)->parent)
-		CAIRN_VEC_EACH(box, &state->boxes)
-			if (box->node == node)
-				return box;
+	for (; node != CAIRN_ROOT; node = node_of(state, node)->parent) {
+		uint32_t depth = node_of(state, node)->depth;
+		for (size_t i = first_box_at(state, depth), end = first_box_at(state, depth + 1); i < end; i++)
+			if (state->boxes.items[i].node == node)
+				return &state->boxes.items[i];
+	}
 	return state->boxes.items;
 }
 
