@@ -246,3 +246,21 @@ END
 	assert_equal "$(folded --focus 'no frames' --hide 'schedule|main' demo.txt)" "[no frames] 1"
 	assert_equal "$(folded --ignore 'no frames|parse' --hide schedule demo.txt)" "main;hash 2"
 }
+
+@test "export refuses what does not suit the format" {
+	local option
+	for option in --samples --source --wide-cells --map=list; do
+		run -64 cairn export "$option" -o out.svg demo.txt
+		assert_contains "$output" "${option%=*} is for "
+	done
+	run -64 cairn export --format gprof -o - demo.txt
+	assert_contains "$output" "name a directory"
+	[ ! -e ./- ]
+	assert_contains "$(cairn export --help | tr -s ' \n' ' ')" "implies it: folded, callgrind, gprof,"
+}
+
+@test "folded stacks keep a long name that escapes make longer" {
+	{ printf 'main;' && head -c 300000 /dev/zero | tr '\0' '\1' && echo ' 7'; } >long.folded
+	cairn export -o out.folded long.folded
+	assert_equal "$(sed 's/\\x01//g' out.folded) $(wc -c <out.folded)" "main; 7 1200008"
+}

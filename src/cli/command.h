@@ -27,6 +27,7 @@ struct cli_option {
 	const char *value; // what help calls the argument: "N", "FILE", "DIR"
 	const char *help; // lower case, no full stop
 	const char *const *choices; // ends with NULL; an empty one cannot be chosen
+	void (*finish_help)(struct cairn_text *help); // adds what another table knows; may be NULL
 };
 
 /** A table of options, which several commands may share, and where its struct lies in one command's settings. */

@@ -12,7 +12,7 @@ struct settings {
 
 static const struct cli_option options[] = {
 	{ "format", 0, CLI_TEXT, FIELD(format), "FORMAT",
-	  "folded, callgrind, gprof, pprof, html, svg or cairn; a known extension of -o implies it" },
+	  "what to write, unless the extension of -o implies it: ", .finish_help = cairn_add_exporter_names },
 	{ "samples", 0, CLI_FLAG, FIELD(options.samples), NULL, "folded: write counts of samples instead of weights" },
 	{ "source", 0, CLI_FLAG, FIELD(options.source), NULL, "html: include the hot lines of the source files" },
 	{ "wide-cells", 0, CLI_FLAG, FIELD(options.wide_cells), NULL,
@@ -47,12 +47,29 @@ static struct cairn_error *draw(const struct cli_view *view)
 	return CAIRN_WATCH_MEMORY(exporter->write(&export));
 }
 
+static struct cairn_error *check_options(const struct cairn_export_options *given, const char *format)
+{
+	const struct {
+		const char *option, *format;
+		bool is_given;
+	} uses[] = {
+		{ "--samples", "folded", given->samples },
+		{ "--source", "html", given->source },
+		{ "--wide-cells", "gprof", given->wide_cells },
+		{ "--map", "gprof", given->map != NULL },
+	};
+	for (size_t i = 0; i < CAIRN_COUNT(uses); i++)
+		if (uses[i].is_given && strcmp(uses[i].format, format) != 0)
+			return cairn_error_new(CAIRN_ERROR_USAGE, "%s is for %s, not for %s", uses[i].option,
+					       uses[i].format, format);
+	return NULL;
+}
+
 static struct cairn_error *run(struct cli_call *call)
 {
 	struct settings *settings = call->settings;
 	CAIRN_TRY(cairn_find_exporter(settings->format, settings->view.output, &settings->exporter));
-	if (settings->options.source && strcmp(settings->exporter->name, "html") != 0)
-		return cairn_error_new(CAIRN_ERROR_USAGE, "--source is for html, not for %s", settings->exporter->name);
+	CAIRN_TRY(check_options(&settings->options, settings->exporter->name));
 	settings->view.filter.idle |= settings->exporter->keeps_idle;
 	for (size_t i = 0; i < CAIRN_MAX(call->operand_count, 1); i++)
 		CAIRN_TRY(cli_refuse_overwriting(settings->options.map, call->operands[i] ?: CLI_DEFAULT_PROFILE));

@@ -23,6 +23,8 @@ static void print_option(FILE *out, const struct cli_command *command, const str
 	fprintf(out, "%*s", HELP_COLUMN - column, "");
 	CAIRN_SCOPED(cairn_text) help = { 0 };
 	cairn_text_printf(&help, "%s", option->help);
+	if (option->finish_help)
+		option->finish_help(&help);
 	const char *separator = ": ";
 	for (const char *const *choice = option->choices; choice && *choice; choice++) {
 		if (**choice) {

@@ -29,15 +29,27 @@ static bool is_implied(const struct cairn_exporter *exporter, const char *path)
 	return false;
 }
 
+void cairn_add_exporter_names(struct cairn_text *text)
+{
+	for (const struct cairn_exporter *const *exporter = cairn_exporters; *exporter; exporter++)
+		cairn_text_printf(text, "%s%s", exporter == cairn_exporters ? "" : ", ", (*exporter)->name);
+}
+
 struct cairn_error *cairn_find_exporter(const char *name, const char *path, const struct cairn_exporter **out)
 {
-	CAIRN_SCOPED(cairn_text) names = { 0 };
 	for (const struct cairn_exporter *const *exporter = cairn_exporters; *exporter; exporter++) {
 		*out = *exporter;
-		if (name ? strcmp(name, (*exporter)->name) == 0 : is_implied(*exporter, path))
-			return NULL;
-		cairn_text_printf(&names, "%s%s", exporter == cairn_exporters ? "" : ", ", (*exporter)->name);
+		if (name ? strcmp(name, (*exporter)->name) != 0 : !is_implied(*exporter, path))
+			continue;
+		if ((*exporter)->to_directory && path && strcmp(path, "-") == 0)
+			return cairn_error_new(
+				CAIRN_ERROR_USAGE,
+				"%s is several files, so it cannot go to standard output: name a directory",
+				(*exporter)->name);
+		return NULL;
 	}
+	CAIRN_SCOPED(cairn_text) names = { 0 };
+	cairn_add_exporter_names(&names);
 	if (name)
 		return cairn_error_new(CAIRN_ERROR_USAGE, "no format is named '%s': there are %s", name,
 				       cairn_text_get(&names));

@@ -41,6 +41,9 @@ struct cairn_exporter {
 /** Ends with NULL. */
 extern const struct cairn_exporter *const cairn_exporters[];
 
-/** The format called @name, or if that is NULL the one that the output's @path implies. Else a usage error. */
+/** Add the names of all formats, with commas between. */
+void cairn_add_exporter_names(struct cairn_text *text);
+
+/** The format called @name, or if that is NULL the one that @path implies. A usage error if none can go there. */
 CAIRN_MUST_USE struct cairn_error *cairn_find_exporter(const char *name, const char *path,
 						       const struct cairn_exporter **out);

@@ -1,5 +1,6 @@
 /* Folded stacks: a line for each distinct stack of bare names, outermost first, in order of name. */
 #include "analysis/paths.h"
+#include "base/bounds.h"
 #include "views/export.h"
 
 /* A node of the paths that waits to be written. Those with one depth and name make up one stack. */
@@ -10,7 +11,9 @@ struct visit {
 
 struct folder {
 	struct cairn_paths paths;
-	struct cairn_strings names;
+	struct cairn_strings names; // only to number them
+	struct cairn_text spellings; // as they are written, each ending in a NUL
+	CAIRN_VEC(size_t) starts; // in those, by number
 	uint32_t *name_of; // for each function; ids follow the display's order
 	CAIRN_VEC(struct visit) pending, children;
 	struct cairn_text line;
@@ -20,6 +23,8 @@ static void folder_clear(struct folder *folder)
 {
 	cairn_paths_clear(&folder->paths);
 	cairn_strings_clear(&folder->names);
+	cairn_text_clear(&folder->spellings);
+	cairn_vec_clear(&folder->starts);
 	free(folder->name_of);
 	cairn_vec_clear(&folder->pending);
 	cairn_vec_clear(&folder->children);
@@ -40,10 +45,16 @@ static struct cairn_error *make_names(struct folder *folder, const struct cairn_
 		CAIRN_TRY(cairn_text_error(&safe));
 		CAIRN_VEC_EACH(byte, &safe.bytes)
 			*byte = *byte == ';' ? ':' : *byte;
-		CAIRN_TRY(cairn_strings_intern(&folder->names, cairn_text_get(&safe), safe.bytes.count,
-					       &folder->name_of[i]));
+		// Escapes can make a name too long to intern, but then the raw one tells it apart as well.
+		const char *key =
+			safe.bytes.count > CAIRN_MAX_NAME ? cairn_display_name(display, i) : cairn_text_get(&safe);
+		CAIRN_TRY(cairn_strings_intern(&folder->names, key, strlen(key), &folder->name_of[i]));
+		if (folder->name_of[i] == folder->starts.count) {
+			CAIRN_TRY(cairn_vec_push(&folder->starts, folder->spellings.bytes.count));
+			cairn_text_add(&folder->spellings, cairn_text_get(&safe), safe.bytes.count + 1);
+		}
 	}
-	return NULL;
+	return cairn_text_error(&folder->spellings);
 }
 
 static int compare_visits(const void *left, const void *right)
@@ -87,7 +98,7 @@ static struct cairn_error *write_folded(const struct cairn_export *export)
 		struct visit visit = *cairn_vec_last(&folder.pending);
 		cairn_text_truncate(&folder.line, visit.prefix_length);
 		if (visit.node != CAIRN_ROOT) {
-			const char *name = folder.names.texts.items[visit.name];
+			const char *name = cairn_text_get(&folder.spellings) + folder.starts.items[visit.name];
 			cairn_text_add(&folder.line, name, strlen(name));
 			cairn_text_add(&folder.line, ";", 1);
 			CAIRN_TRY(cairn_text_error(&folder.line));
