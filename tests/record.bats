@@ -170,6 +170,13 @@ load record
 	assert_contains "$output" "run node with --perf-basic-prof"
 }
 
+@test "a jitdump that node writes out late" {
+	cairn record -q -- node --perf-prof -e 'function hotFib(n) { return n < 2 ? n : hotFib(n - 1) + hotFib(n - 2) }
+		while (process.cpuUsage().user < 15e5) hotFib(25)'
+	rm jit-*.dump
+	assert_between "$(share 'hotFib[^;]*$')" 60 100
+}
+
 @test "names that a runtime writes only as it exits" {
 	command -v java >/dev/null || skip "java is not installed"
 	cat >Hot.java <<-'END'

@@ -171,3 +171,7 @@ tidied() {
 	seq -f 'main;f%.0f 2' 1000000 >wide.folded
 	assert_equal "$(cairn report --json --sort total --limit 1 wide.folded | jq -c '.rows[0] | [.name, .total]')" '["main",2000000]'
 }
+
+@test "a mangled name keeps its suffix" {
+	assert_equal "$(echo '_ZN2ns1gEi@plt 1' | cairn report --json - | jq -r '.rows[0].name')" 'ns::g(int)@plt'
+}

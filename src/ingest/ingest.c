@@ -87,10 +87,19 @@ struct cairn_error *cairn_ingest_jitdump(struct cairn_ingest *ingest, uint64_t t
 	struct cairn_live_process *process;
 	CAIRN_TRY(cairn_process_at(ingest, pid, time, &process));
 	CAIRN_TRY(cairn_image_generated(ingest, process));
+	// Runtimes buffer their dumps, so the profile must say where to look again for the names that come late.
+	struct cairn_ingest_image *image = process->generated;
+	if (!image->epoch) {
+		char *copy = strdup(path);
+		if (!copy)
+			return cairn_error_no_memory();
+		free((char *)image->request.path);
+		image->request.path = copy;
+	}
 	// What is cached was named without it.
-	cairn_known_clear(&process->generated->by_address);
+	cairn_known_clear(&image->by_address);
 	process->space.changes++;
-	return cairn_jit_add_dump(process->generated->jit, path, ingest->options.monotonic);
+	return cairn_jit_add_dump(image->jit, path, ingest->options.monotonic);
 }
 
 struct cairn_error *cairn_ingest_finish(struct cairn_ingest *ingest)

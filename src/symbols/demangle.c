@@ -41,8 +41,15 @@ struct cairn_error *cairn_add_function(struct cairn_profile *profile, const stru
 	CAIRN_TRY(cairn_profile_function(profile, function, id));
 	if (*id < known || function->name)
 		return NULL;
-	CAIRN_SCOPED(cairn_text) name = { 0 };
-	if (!cairn_demangle(cairn_profile_text(profile, function->symbol), true, &name) || !name.bytes.count)
+	// No mangled name holds an @, which starts a suffix such as "@plt".
+	const char *symbol = cairn_profile_text(profile, function->symbol), *suffix = symbol + strcspn(symbol, "@");
+	CAIRN_SCOPED(cairn_text) stem = { 0 }, name = { 0 };
+	if (*suffix)
+		cairn_text_add(&stem, symbol, suffix - symbol);
+	CAIRN_TRY(cairn_text_error(&stem));
+	if (!cairn_demangle(*suffix ? cairn_text_get(&stem) : symbol, true, &name) || !name.bytes.count)
 		return cairn_text_error(&name);
+	cairn_text_add(&name, suffix, CAIRN_MIN(strlen(suffix), CAIRN_MAX_NAME - name.bytes.count));
+	CAIRN_TRY(cairn_text_error(&name));
 	return cairn_profile_string(profile, cairn_text_get(&name), &profile->functions.items[*id].name);
 }

@@ -11,7 +11,7 @@ struct cairn_jit_request {
 	bool live; // the process may still run: look in its own /tmp, and read on when a file has grown
 };
 
-/** The path of the image that holds a process's generated code. */
+/** The path of the image that holds a process's generated code, unless it has a jitdump. */
 #define CAIRN_JIT_PATH_FORMAT "/tmp/perf-%d.map"
 
 /** Nothing is read before the first request. @search must outlive the result. */

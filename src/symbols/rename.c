@@ -102,9 +102,14 @@ static struct cairn_error *open_jit(struct renamer *renamer)
 	const struct cairn_profile *profile = renamer->naming.profile;
 	const char *path = cairn_profile_text(profile, profile->images.items[renamer->naming.image].path);
 	const char *file = cairn_base_name(path);
-	bool is_map = cairn_starts_with(file, "perf-"); // other names, such as "/memfd:code-7", hold no pid
-	struct cairn_jit_request request = { .pid = is_map ? strtol(file + strlen("perf-"), NULL, 10) : 0 };
-	return request.pid > 0 ? cairn_jit_new(renamer->search, &request, &renamer->jit) : NULL;
+	bool is_dump = cairn_is_jitdump_path(path);
+	if (!is_dump && !cairn_starts_with(file, "perf-")) // other names, such as "/memfd:code-7", hold no pid
+		return NULL;
+	struct cairn_jit_request request = { .pid = strtol(strchr(file, '-') + 1, NULL, 10) };
+	if (request.pid <= 0)
+		return NULL;
+	CAIRN_TRY(cairn_jit_new(renamer->search, &request, &renamer->jit));
+	return is_dump ? cairn_jit_add_dump(renamer->jit, path, true) : NULL;
 }
 
 static struct cairn_error *open_binary(struct renamer *renamer)
@@ -172,7 +177,7 @@ static struct cairn_error *rename_location(struct renamer *renamer, uint32_t id)
 		return NULL;
 	uint64_t address = location.address - !!(location.flags & CAIRN_LOCATION_RETURN);
 	uint32_t frame;
-	bool stable;
+	bool stable = true; // a location has no time, so code that shared its address with other code stays unnamed
 	if (renamer->binary)
 		CAIRN_TRY(cairn_binary_name(renamer->binary, &renamer->naming, address, &frame));
 	else if (renamer->jit)
@@ -180,7 +185,7 @@ static struct cairn_error *rename_location(struct renamer *renamer, uint32_t id)
 	else
 		CAIRN_TRY(cairn_kernel_name(renamer->kernel, &renamer->naming, renamer->base + address, renamer->base,
 					    &frame));
-	if (frame != CAIRN_NONE)
+	if (frame != CAIRN_NONE && stable)
 		location.frame = frame;
 	profile->locations.items[id] = location;
 	return NULL;
