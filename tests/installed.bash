@@ -5,6 +5,7 @@ need_plain_build() {
 	[ -z "${CAIRN_SANITIZED:-}" ] || skip "not with sanitizers"
 }
 
+# shellcheck disable=SC2034 # the tests use it
 BUILD=${CAIRN_BUILD:-$PROJECT/build}
 
 # install_copy BUILD-FOLDER DESTDIR: install there, and export its PREFIX.

@@ -31,9 +31,8 @@ setup_file() {
 	depends=" $(dpkg-deb --field "$DEB" Depends | tr , ' ') "
 	libraries=$(readelf -d "$USR"/bin/* "$USR"/libexec/cairn/* "$USR"/lib/*/libcairn.so)
 	assert_lacks "$libraries" PATH
-	for library in $(grep -oP 'NEEDED.*\[\K[^]]+' <<<"$libraries" | sort -u); do
-		echo "*/lib/*-linux-gnu/$library"
-	done | xargs dpkg --search | grep -v -- -cross | cut -d: -f1 | sort -u >packages
+	grep -oP 'NEEDED.*\[\K[^]]+' <<<"$libraries" | sort -u | sed 's|^|*/lib/*-linux-gnu/|' |
+		xargs dpkg --search | grep -v -- -cross | cut -d: -f1 | sort -u >packages
 	grep -qx libdw1 packages
 	while read -r library; do assert_contains "$depends" " $library "; done <packages
 }
