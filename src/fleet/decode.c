@@ -167,6 +167,8 @@ static struct cairn_error *read_task(struct cairn_profile *profile, struct cairn
 	struct cairn_process process = { .pid = CAIRN_NO_PID };
 	CAIRN_TRY(fleet_take_string(row, profile, &thread.name));
 	CAIRN_TRY(fleet_take_string(row, profile, &process.name));
+	if (has_thread && !has_process)
+		return fleet_bad_reply("a thread");
 	if (has_process)
 		CAIRN_TRY(cairn_table_intern(&profile->processes, &process, &thread.process));
 	*id = CAIRN_NONE;

@@ -254,13 +254,11 @@ struct cairn_error *cairn_profile_warn(struct cairn_profile *profile, const char
 {
 	va_list args;
 	va_start(args, format);
-	char *formatted;
-	int length = vasprintf(&formatted, format, args);
+	CAIRN_SCOPED(cairn_text) text = { 0 };
+	cairn_text_vprintf(&text, format, args);
 	va_end(args);
-	if (length < 0)
-		return cairn_error_no_memory();
-	CAIRN_AUTO_FREE char *text = formatted;
+	CAIRN_TRY(cairn_text_error(&text));
 	uint32_t string, id;
-	CAIRN_TRY(cairn_profile_string(profile, text, &string));
+	CAIRN_TRY(cairn_profile_string(profile, cairn_text_get(&text), &string));
 	return cairn_table_intern(&profile->warnings, &string, &id);
 }

@@ -16,7 +16,7 @@ static struct cairn_error *add_header(cairn_bytes *bytes, const struct cairn_htm
 		return cairn_error_no_memory();
 	struct cairn_error *err = cairn_html_write_header(memory, html, clock);
 	bool failed = ferror(memory);
-	failed |= fclose(memory) != 0;
+	failed |= fclose(memory) != 0 || !json;
 	if (err)
 		return err;
 	return failed ? cairn_error_no_memory() : cairn_vec_append(bytes, json, size);

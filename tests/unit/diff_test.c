@@ -46,7 +46,7 @@ static double uniform(uint64_t *seed)
 static uint64_t poisson(uint64_t *seed, double mean)
 {
 	uint64_t count = 0;
-	for (double time = -log(uniform(seed)); time < mean; time -= log(uniform(seed)))
+	while ((mean += log(uniform(seed))) > 0)
 		count++;
 	return count;
 }
