@@ -83,7 +83,7 @@ struct cairn_error *cairn_load(const char *const *paths, size_t count, const str
 		CAIRN_AUTO(cairn_profile) part = NULL;
 		CAIRN_TRY(cairn_profile_new(&part));
 		CAIRN_TRY(cairn_load_into(part, paths[i], options));
-		struct cairn_merge_options merge = { .detail = options->detail };
+		struct cairn_merge_options merge = { .detail = options->detail, .file = paths[i] };
 		CAIRN_TRY(cairn_error_wrap(cairn_profile_merge(sum, part, &merge), "%s", paths[i]));
 	}
 	*out = CAIRN_MOVE(sum);

@@ -186,6 +186,88 @@ struct event_move {
 	int64_t factor; // brings weights to the target's scale
 };
 
+struct event_name {
+	size_t length; // without the unit and modifiers
+	uint32_t modifiers; // a bit for each that changes what is counted
+};
+
+static struct event_name parse_event_name(const char *name, const char *unit)
+{
+	static const char letters[] = "pPukhIGHSDWe";
+	size_t end = strlen(name), suffix = strlen(unit) + 1;
+	if (end > suffix && name[end - suffix] == '/' && cairn_ends_with(name, unit))
+		end -= suffix;
+	size_t at = end;
+	uint32_t modifiers = 0;
+	for (const char *letter; at && (letter = strchr(letters, name[at - 1])); at--)
+		modifiers |= *letter == 'p' || *letter == 'P' ? 0 : 1U << (letter - letters);
+	if (!at || !strchr(":/", name[at - 1]))
+		return (struct event_name){ end, 0 };
+	return (struct event_name){ at - 1, modifiers };
+}
+
+bool cairn_same_event_name(const char *a, const char *b, const char *unit)
+{
+	struct event_name left = parse_event_name(a, unit), right = parse_event_name(b, unit);
+	return left.length == right.length && left.modifiers == right.modifiers && strncmp(a, b, left.length) == 0;
+}
+
+static const char *event_name(const struct cairn_profile *profile, size_t event)
+{
+	return cairn_profile_text(profile, profile->events.items[event].name);
+}
+
+/* A @unit of NULL stands for any. */
+static bool has_event(const struct cairn_profile *profile, const char *name, const char *unit)
+{
+	for (size_t i = 0; i < profile->events.count; i++)
+		if (strcmp(event_name(profile, i), name) == 0 &&
+		    (!unit || strcmp(cairn_profile_text(profile, profile->events.items[i].unit), unit) == 0))
+			return true;
+	return false;
+}
+
+/* The name in the target for the source's @event. What the source keeps apart stays apart. */
+static const char *target_name(const struct merge *merge, const struct event_move *moves, size_t event,
+			       struct cairn_text *scratch)
+{
+	const struct cairn_profile *into = merge->into, *from = merge->from;
+	const char *name = event_name(from, event), *unit = cairn_profile_text(from, from->events.items[event].unit);
+	if (!merge->options->file || has_event(into, name, unit))
+		return name;
+	for (size_t i = 0; i < into->events.count; i++) {
+		bool is_free = strcmp(cairn_profile_text(into, into->events.items[i].unit), unit) == 0 &&
+			       cairn_same_event_name(event_name(into, i), name, unit) &&
+			       !has_event(from, event_name(into, i), unit);
+		for (size_t earlier = 0; is_free && earlier < event; earlier++)
+			is_free = moves[earlier].id != i;
+		if (is_free)
+			return event_name(into, i);
+	}
+	if (!has_event(into, name, NULL))
+		return name;
+	cairn_text_printf(scratch, "%s/%s", name, unit);
+	return cairn_text_get(scratch);
+}
+
+/* Views show one event, so a file without that one would silently count for nothing. */
+static struct cairn_error *warn_if_left_out(struct merge *merge, const struct event_move *moves)
+{
+	struct cairn_profile *into = merge->into;
+	if (!merge->options->file || !merge->from->samples.count || !into->events.count)
+		return NULL;
+	uint32_t shown = cairn_profile_main_event(into);
+	for (size_t i = 0; i < merge->from->events.count; i++)
+		if (moves[i].id == shown)
+			return NULL;
+	if (!into->samples.count && into->main_event == CAIRN_NONE)
+		return NULL;
+	return cairn_profile_warn(into, "%s has no %s in %s, so views of that event leave it out: -e %s shows it",
+				  merge->options->file, event_name(into, shown),
+				  cairn_profile_text(into, into->events.items[shown].unit),
+				  event_name(into, moves[cairn_profile_main_event(merge->from)].id));
+}
+
 static struct cairn_error *merge_events(struct merge *merge, struct event_move *moves)
 {
 	struct cairn_profile *into = merge->into;
@@ -194,8 +276,11 @@ static struct cairn_error *merge_events(struct merge *merge, struct event_move *
 	for (size_t i = 0; i < from->events.count; i++) {
 		const struct cairn_event *event = &from->events.items[i];
 		size_t known = into->events.count;
-		CAIRN_TRY(cairn_profile_event(into, cairn_profile_text(from, event->name),
-					      cairn_profile_text(from, event->unit), event->flags, &moves[i].id));
+		CAIRN_SCOPED(cairn_text) scratch = { 0 };
+		const char *name = target_name(merge, moves, i, &scratch);
+		CAIRN_TRY(cairn_text_error(&scratch));
+		CAIRN_TRY(cairn_profile_event(into, name, cairn_profile_text(from, event->unit), event->flags,
+					      &moves[i].id));
 		CAIRN_TRY(cairn_profile_rescale(into, moves[i].id, event->scale));
 		struct cairn_event *merged = &into->events.items[moves[i].id];
 		bool is_new = moves[i].id == known;
@@ -333,6 +418,7 @@ struct cairn_error *cairn_profile_merge(struct cairn_profile *into, const struct
 	CAIRN_AUTO_FREE struct event_move *events = NULL;
 	CAIRN_TRY_ALLOC(events, from->events.count);
 	CAIRN_TRY(merge_events(&merge, events));
+	CAIRN_TRY(warn_if_left_out(&merge, events));
 	align_clocks(&merge);
 	CAIRN_TRY(merge_samples(&merge, events));
 	CAIRN_TRY(merge_mappings(&merge));
