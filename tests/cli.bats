@@ -124,3 +124,14 @@ END
 	assert_lacks "$(screen)" loading
 	assert_contains "$(screen)" "cpu-clock: 10.0 ms"
 }
+
+@test "a narrow terminal loses numbers before names" {
+	echo 'main;checksum 1000000' >old.folded
+	echo 'main;checksum 3000001' >new.folded
+	start_terminal 40 "cairn report old.folded"
+	wait_for FINISHED
+	assert_contains "$(screen | grep 100.00% | head -1)" checksum
+	start_terminal 50 "cairn diff old.folded new.folded"
+	wait_for FINISHED
+	assert_contains "$(screen | grep '^ *slower')" checksum
+}

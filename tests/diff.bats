@@ -140,3 +140,27 @@ row() { jq -c --arg name "$1" ".rows[] | select(.name == \$name) | $2"; }
 	assert_equal "$(row '[process sh]' '[.total_before, .total_after]' <<<"$output")" '[1000000,1000000]'
 	assert_equal "$(jq '[.rows[] | select(.new or .vanished)] | length' <<<"$output")" 0
 }
+
+@test "diff and report say whose wait it is, also in an export" {
+	need_sampling
+	cc -O1 -fomit-frame-pointer -o two_waits "$BATS_TEST_DIRNAME/programs/two_waits.c"
+	cairn record -q --wall -o old.cairn -- ./two_waits 100 500
+	cairn record -q --wall -o new.cairn -- ./two_waits 500 100
+	cairn export -o new.pb.gz new.cairn
+	for new in new.cairn new.pb.gz; do
+		run -0 --separate-stderr cairn diff --json old.cairn $new
+		assert_equal "$(row '[blocked] in db' '[.verdict, .path[-3:]]' <<<"$output")" \
+			'["slower",["main","db","[blocked] in db"]]'
+		assert_equal "$(row '[blocked] in net' .verdict <<<"$output")" '"faster"'
+		# 600 samples of a millisecond have an error of 24.5 ms, and z is from 2.4 to 3.
+		assert_between "$(row '[blocked] in db' '(.high - .low) / 2e6' <<<"$output")" 50 90
+		assert_contains "$stderr" "cover only sampling error"
+	done
+	assert_contains "$(cairn report --limit 1 old.cairn | grep -A1 'Waiting function' | tr -s ' ')" "[blocked] net"
+}
+
+@test "diff: a path has at most all of a change" {
+	printf 'main;a;hash 1000\nmain;b;hash 9000\n' >old.folded
+	printf 'main;a;hash 11000\nmain;b;hash 1000\n' >new.folded
+	assert_equal "$(cairn diff --json old.folded new.folded | row hash '[.path, .path_share]')" '[["main","a","hash"],1]'
+}

@@ -48,7 +48,8 @@ static struct cairn_error *follow(struct cairn_diff *diff, struct cairn_change *
 			break;
 		CAIRN_TRY(cairn_vec_push(&diff->callers, caller));
 		change->caller_count++;
-		change->carried = carried;
+		// Where other paths moved the other way, this one has all of the change and more.
+		change->carried = CAIRN_MIN(carried, 1);
 		size_t kept = 0;
 		for (size_t i = 0; i < count; i++)
 			if (cairn_diff_function_at(diff, list[i].node) == caller)
@@ -56,6 +57,18 @@ static struct cairn_error *follow(struct cairn_diff *diff, struct cairn_change *
 		count = kept;
 	}
 	return NULL;
+}
+
+/* Where the path of a sample at @node starts. That of a wait skips the system's code, which all waits share. */
+static uint32_t path_start(const struct cairn_diff *diff, uint32_t node)
+{
+	const struct cairn_stack_node *nodes = diff->runs->profile->stacks.nodes.items;
+	const char *waiter = cairn_runs_waiter(cairn_display_name(&diff->display, cairn_diff_function_at(diff, node)));
+	for (uint32_t at = node; waiter && at != CAIRN_ROOT; at = nodes[at].parent)
+		if (strcmp(cairn_display_name(&diff->display, cairn_diff_function_at(diff, nodes[at].parent)),
+			   waiter) == 0)
+			return at;
+	return node;
 }
 
 static int compare_strands(const void *left, const void *right)
@@ -81,7 +94,8 @@ struct cairn_error *cairn_diff_find_paths(struct cairn_diff *diff)
 		double part = (double)sample->weight * diff->factors[sample->thread] /
 			      cairn_change_size(&diff->changes.items[index]);
 		bool is_after = diff->runs->list.items[sample->thread].side == CAIRN_AFTER;
-		CAIRN_TRY(cairn_vec_push(&all, (struct strand){ index, sample->stack, is_after ? part : -part }));
+		CAIRN_TRY(cairn_vec_push(
+			&all, (struct strand){ index, path_start(diff, sample->stack), is_after ? part : -part }));
 	}
 	cairn_vec_sort(&all, compare_strands);
 

@@ -3,11 +3,17 @@
 #include <math.h>
 
 #include "analysis/owners.h"
-#include "analysis/paths.h"
+#include "analysis/waits.h"
+#include "profile/merge.h"
 
 /* Counts that are all multiples of this much or more, in this many stacks or more, are taken to be weights. */
 #define LEAST_INFERRED_PERIOD 10000
 #define LEAST_STACKS_TO_INFER 3
+/* For a wall profile in which nothing ran for long enough to be sampled. */
+#define USUAL_PERIOD_NS 1e6
+/* Where several runs show how much waits vary, their grain is this part of the sampling period. */
+#define WAIT_GRAIN 0.01
+#define WAITED_IN " in "
 
 /* The length of @name without what compilers append to their copies of a function, which changes between builds. */
 static size_t stable_length(const char *name)
@@ -22,6 +28,31 @@ static size_t stable_length(const char *name)
 			length = CAIRN_MIN(length, (size_t)(found - name));
 	}
 	return length ? length : strlen(name);
+}
+
+const char *cairn_runs_waiter(const char *name)
+{
+	static const char *const prefixes[] = { CAIRN_BLOCKED WAITED_IN, CAIRN_RUNNABLE WAITED_IN };
+	for (size_t i = 0; i < CAIRN_COUNT(prefixes); i++)
+		if (cairn_starts_with(name, prefixes[i]))
+			return name + strlen(prefixes[i]);
+	return NULL;
+}
+
+static const char *location_name(const struct cairn_profile *profile, uint32_t location)
+{
+	uint32_t function = profile->frames.items[profile->locations.items[location].frame].function;
+	return cairn_profile_text(profile, profile->functions.items[function].name);
+}
+
+/* The marker for the @wait of the function at the location @waiter. */
+static struct cairn_error *wait_location(struct cairn_profile *profile, const char *wait, uint32_t waiter,
+					 uint32_t *location)
+{
+	CAIRN_SCOPED(cairn_text) name = { 0 };
+	cairn_text_printf(&name, "%s" WAITED_IN "%s", wait, location_name(profile, waiter));
+	CAIRN_TRY(cairn_text_error(&name));
+	return cairn_profile_marker(profile, cairn_text_get(&name), location);
 }
 
 static struct cairn_error *common_location(struct cairn_profile *profile, const struct cairn_display *display,
@@ -84,9 +115,16 @@ static struct cairn_error *add_stacks(struct cairn_runs *runs, const struct cair
 	CAIRN_TRY(cairn_vec_resize(&locations, selection->display->functions.count, 0xff));
 	CAIRN_TRY(cairn_vec_resize(&stacks, paths.count, 0));
 	for (uint32_t node = 1; node < paths.count; node++) {
-		uint32_t *location = &locations.items[paths.nodes[node].key];
-		if (*location == CAIRN_NONE)
-			CAIRN_TRY(common_location(runs->profile, selection->display, paths.nodes[node].key, location));
+		const struct cairn_display *display = selection->display;
+		uint32_t function = paths.nodes[node].key, *location = &locations.items[function];
+		uint32_t waiter = cairn_is_wait(display, function) ? cairn_waiter_of(&paths, node) : CAIRN_NONE, wait;
+		if (waiter != CAIRN_NONE) {
+			location = &wait;
+			CAIRN_TRY(wait_location(runs->profile, cairn_display_name(display, function),
+						locations.items[waiter], location));
+		} else if (*location == CAIRN_NONE) {
+			CAIRN_TRY(common_location(runs->profile, display, function, location));
+		}
 		stacks.items[node] = stacks.items[paths.nodes[node].parent];
 		CAIRN_TRY(cairn_stacks_push(&runs->profile->stacks, &stacks.items[node], *location));
 		struct cairn_cost self = cairn_paths_self(&paths, node);
@@ -104,6 +142,22 @@ static struct cairn_error *add_stacks(struct cairn_runs *runs, const struct cair
 	return NULL;
 }
 
+/* The running part of wall time is sampled, and the profile's other clock tells how often. In weights of @run. */
+static uint64_t wall_period(const struct cairn_profile *profile, const struct cairn_run *run)
+{
+	double nanoseconds = 0, count = 0;
+	for (uint32_t event = 0; event < profile->events.count && !count; event++) {
+		double unit = cairn_event_nanoseconds(profile, event);
+		if (!unit || !(profile->events.items[event].flags & CAIRN_EVENT_HAS_COUNTS))
+			continue;
+		CAIRN_VEC_EACH(sample, &profile->samples) {
+			nanoseconds += sample->event == event ? unit * (double)cairn_magnitude(sample->weight) : 0;
+			count += sample->event == event ? (double)sample->count : 0;
+		}
+	}
+	return (uint64_t)fmin(fmax((count ? nanoseconds / count : USUAL_PERIOD_NS) / run->nanoseconds, 1), 0x1p62);
+}
+
 struct cairn_error *cairn_runs_add(struct cairn_runs *runs, enum cairn_side side,
 				   const struct cairn_selection *selection)
 {
@@ -114,6 +168,10 @@ struct cairn_error *cairn_runs_add(struct cairn_runs *runs, enum cairn_side side
 	struct cairn_run run = { .side = side,
 				 .event = profile->events.items[selection->event],
 				 .nanoseconds = cairn_event_nanoseconds(profile, selection->event) };
+	run.is_wall = run.nanoseconds && cairn_same_event_name(cairn_profile_text(profile, run.event.name), "wall",
+							       cairn_profile_text(profile, run.event.unit));
+	if (run.is_wall && !run.event.period)
+		run.event.period = wall_period(profile, &run);
 	CAIRN_TRY(cairn_profile_string(common, cairn_profile_text(profile, run.event.name), &run.event.name));
 	CAIRN_TRY(cairn_profile_string(common, cairn_profile_text(profile, run.event.unit), &run.event.unit));
 	CAIRN_TRY(cairn_vec_push(&runs->list, run));
@@ -156,7 +214,10 @@ static bool recover_counts(struct cairn_runs *runs, struct cairn_run *run, size_
 	if (period) {
 		CAIRN_VEC_EACH(sample, &run->samples) {
 			sample->count = (cairn_magnitude(sample->weight) + period / 2) / period;
-			runs->grains.items[first++] = (double)period;
+			sample->count += run->is_wall && !sample->count;
+			uint32_t leaf = runs->profile->stacks.nodes.items[sample->stack].key;
+			bool is_fine = runs->list.count > 2 && cairn_runs_waiter(location_name(runs->profile, leaf));
+			runs->grains.items[first++] = (double)period * (is_fine ? WAIT_GRAIN : 1);
 		}
 		run->event.flags |= CAIRN_EVENT_HAS_COUNTS;
 	}
@@ -168,7 +229,7 @@ static bool measure_the_same(const struct cairn_profile *profile, const struct c
 	const char *name = cairn_profile_text(profile, a->event.name),
 		   *other = cairn_profile_text(profile, b->event.name);
 	if (a->nanoseconds && b->nanoseconds)
-		return (strcmp(name, "wall") == 0) == (strcmp(other, "wall") == 0);
+		return a->is_wall == b->is_wall;
 	// "cycles:u" is "cycles", and pprof's name for it is "cycles/count".
 	size_t length = strcspn(name, ":/");
 	return a->event.unit == b->event.unit &&

@@ -13,6 +13,7 @@ struct cairn_run {
 	CAIRN_VEC(struct cairn_sample) samples; // in its own unit; moved into the profile by cairn_runs_finish()
 	struct cairn_event event; // with strings of the common profile
 	double nanoseconds; // see cairn_event_nanoseconds()
+	bool is_wall;
 };
 
 /** Start zeroed, add each run, and finish. */
@@ -29,6 +30,9 @@ struct cairn_runs {
 /** Add the stacks of @selection, which is not used afterwards. */
 CAIRN_MUST_USE struct cairn_error *cairn_runs_add(struct cairn_runs *runs, enum cairn_side side,
 						  const struct cairn_selection *selection);
+
+/** Waits are told apart by who waited. For a @name such as "[blocked] in db" this is "db"; else NULL. */
+const char *cairn_runs_waiter(const char *name);
 
 /** Choose the common unit. Events that measure different things are a usage error, unless only @shares matter. */
 CAIRN_MUST_USE struct cairn_error *cairn_runs_finish(struct cairn_runs *runs, bool shares);

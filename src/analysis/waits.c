@@ -23,8 +23,7 @@ bool cairn_is_wait(const struct cairn_display *display, uint32_t function)
 	return is_marker(display, function) && (strcmp(name, CAIRN_BLOCKED) == 0 || strcmp(name, CAIRN_RUNNABLE) == 0);
 }
 
-/* The function that waits in @node, or CAIRN_NONE. */
-static uint32_t waiter_of(const struct cairn_paths *paths, uint32_t node)
+uint32_t cairn_waiter_of(const struct cairn_paths *paths, uint32_t node)
 {
 	const struct cairn_display *display = paths->selection->display;
 	struct cairn_stack_node at = paths->nodes[paths->nodes[node].parent];
@@ -41,7 +40,7 @@ struct cairn_error *cairn_find_waiters(const struct cairn_paths *paths, uint32_t
 	edges->count = 0;
 	CAIRN_TRY(cairn_paths_calls(paths, wait, &calls));
 	CAIRN_VEC_EACH(node, &calls) {
-		uint32_t waiter = waiter_of(paths, *node);
+		uint32_t waiter = cairn_waiter_of(paths, *node);
 		if (waiter == CAIRN_NONE)
 			continue;
 		if (cairn_map_get(&index, waiter) == CAIRN_NONE) {

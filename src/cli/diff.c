@@ -3,6 +3,7 @@
 #include "analysis/remarks.h"
 #include "cli/terminal.h"
 #include "cli/view.h"
+#include "profile/merge.h"
 #include "views/comparison.h"
 
 #define MAX_ROWS 30
@@ -76,10 +77,14 @@ static struct cairn_error *choose_event(const struct comparison *comparison, con
 				    : cairn_error_new(CAIRN_ERROR_DATA, "the profile has no events");
 	*event = events.items[0];
 	const struct cairn_runs *runs = &comparison->runs;
-	for (uint32_t i = 0; !filter->events.count && runs->list.count && i < profile->events.count; i++)
-		if (strcmp(cairn_profile_text(profile, profile->events.items[i].name),
-			   cairn_profile_text(runs->profile, runs->list.items[0].event.name)) == 0)
+	for (uint32_t i = 0; !filter->events.count && runs->list.count && i < profile->events.count; i++) {
+		const char *name = cairn_profile_text(profile, profile->events.items[i].name);
+		const char *first = cairn_profile_text(runs->profile, runs->list.items[0].event.name);
+		if (cairn_same_event_name(name, first, cairn_profile_text(profile, profile->events.items[i].unit)))
 			*event = i;
+		if (strcmp(name, first) == 0)
+			break;
+	}
 	return NULL;
 }
 

@@ -7,6 +7,8 @@
 #define MAX_PADDING 64
 /* Bars give way before text columns get narrower than this. */
 #define COMFORTABLE_WIDTH 36
+/* And other columns before they get narrower than this. */
+#define READABLE_WIDTH 12
 #define MIN_WIDTH 6
 
 static void add_cell(struct cairn_grid *grid, struct cairn_cell cell, const char *text)
@@ -74,13 +76,25 @@ static bool narrow(const struct cairn_grid *grid, size_t *widths, size_t least)
 	}
 }
 
-static void fit(const struct cairn_grid *grid, size_t *widths)
+static bool would_fit(const struct cairn_grid *grid, const size_t *widths, size_t least)
 {
 	size_t tried[CAIRN_MAX_COLUMNS];
 	memcpy(tried, widths, sizeof(tried));
-	if (!narrow(grid, tried, COMFORTABLE_WIDTH))
+	return narrow(grid, tried, least);
+}
+
+/* Numbers mean nothing without their name, so bars go first, then minor text, then numbers from the right. */
+static void fit(const struct cairn_grid *grid, size_t *widths)
+{
+	if (!would_fit(grid, widths, COMFORTABLE_WIDTH))
 		for (size_t i = 0; i < grid->column_count; i++)
 			widths[i] = grid->columns[i].bar_width ? 0 : widths[i];
+	for (size_t i = 0; i < grid->column_count; i++)
+		if (grid->columns[i].is_minor && !would_fit(grid, widths, READABLE_WIDTH))
+			widths[i] = 0;
+	for (size_t i = grid->column_count - 1; i > 0; i--)
+		if (grid->columns[i].is_number && !grid->columns[i].is_key && !would_fit(grid, widths, READABLE_WIDTH))
+			widths[i] = 0;
 	narrow(grid, widths, MIN_WIDTH);
 }
 

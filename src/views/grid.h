@@ -8,6 +8,7 @@
 struct cairn_column {
 	const char *title; // NULL leaves the column out; so does having only empty cells
 	bool is_number; // aligned right and never cut
+	bool is_key; // stays on a narrow terminal, like the first column, when other numbers go
 	bool is_function; // a name that does not fit loses its parameters first
 	bool is_minor; // gets a third as much room as other text when that is short
 	uint32_t bar_width; // if not 0, cells are added with cairn_grid_bar() and drawn only on a terminal with room

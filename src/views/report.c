@@ -1,10 +1,12 @@
 #include "views/report.h"
 
 #include "analysis/owners.h"
+#include "analysis/waits.h"
 #include "views/grid.h"
 #include "views/json.h"
 
 #define BAR_WIDTH 10
+#define MAX_WAITERS 8
 
 static const struct {
 	const char *title, *plural;
@@ -96,6 +98,45 @@ static void print_rest(struct cairn_page *page, const struct cairn_selection *se
 	cairn_page_end_line(page);
 }
 
+/* All waits are in the rows of their markers, which do not say whose they are. */
+static struct cairn_error *print_waiters(struct cairn_page *page, const struct cairn_selection *selection,
+					 const struct cairn_totals *totals)
+{
+	const struct cairn_display *display = selection->display;
+	CAIRN_SCOPED(cairn_paths) paths = { 0 };
+	CAIRN_AUTO_VEC cairn_edges all = { 0 }, edges = { 0 };
+	CAIRN_VEC_EACH(row, &totals->rows) {
+		if (!cairn_is_wait(display, row->function))
+			continue;
+		if (!paths.count)
+			CAIRN_TRY(cairn_paths_init(&paths, selection));
+		CAIRN_TRY(cairn_find_waiters(&paths, row->function, &edges));
+		CAIRN_TRY(cairn_vec_append(&all, edges.items, edges.count));
+	}
+	if (!all.count)
+		return NULL;
+	cairn_edges_sort(&all);
+	const struct cairn_column columns[] = {
+		{ "Share", .is_number = true },
+		{ "Waited", .is_number = true },
+		{ "State" },
+		{ "Waiting function", .is_function = true },
+	};
+	CAIRN_SCOPED(cairn_grid) grid = { page, columns, CAIRN_COUNT(columns) };
+	for (size_t i = 0; i < CAIRN_MIN(all.count, MAX_WAITERS); i++) {
+		cairn_grid_cost(&grid, selection, all.items[i].cost.weight, true);
+		cairn_grid_add(&grid, CAIRN_INK_DIM, cairn_display_name(display, all.items[i].callee));
+		cairn_grid_add(&grid, CAIRN_INK_PLAIN, cairn_display_name(display, all.items[i].caller));
+	}
+	cairn_page_end_line(page);
+	CAIRN_TRY(cairn_grid_print(&grid));
+	if (all.count > MAX_WAITERS) {
+		cairn_page_printf(page, CAIRN_INK_DIM, "and %s more", cairn_format_count(all.count - MAX_WAITERS).text);
+		cairn_page_end_line(page);
+	}
+	return NULL;
+}
+
 struct cairn_error *cairn_write_report(struct cairn_page *page, const struct cairn_selection *selection,
 				       const struct cairn_report_options *options)
 {
@@ -107,7 +148,7 @@ struct cairn_error *cairn_write_report(struct cairn_page *page, const struct cai
 	const struct cairn_column columns[] = {
 		{ has_total ? "Self%" : "Share", .is_number = true },
 		{ has_total ? "Self" : "Cost", .is_number = true },
-		{ has_total ? "Total%" : NULL, .is_number = true },
+		{ has_total ? "Total%" : NULL, .is_number = true, .is_key = options->sort == CAIRN_SORT_TOTAL },
 		{ has_total ? "Total" : NULL, .is_number = true },
 		{ "", .bar_width = BAR_WIDTH },
 		{ "Image", .is_minor = true },
@@ -128,6 +169,8 @@ struct cairn_error *cairn_write_report(struct cairn_page *page, const struct cai
 	CAIRN_TRY(cairn_grid_print(&grid));
 	if (shown < totals.rows.count)
 		print_rest(page, selection, &totals, shown, options->group);
+	if (options->group == CAIRN_GROUP_FUNCTION)
+		CAIRN_TRY(print_waiters(page, selection, &totals));
 	return cairn_page_error(page);
 }
 
