@@ -310,3 +310,9 @@ setup() {
 	term kill-server
 	eventually is_gone "$pid"
 }
+
+@test "the share of all samples is of the event's own" {
+	printf 'demo 1/1 [000] 1.0: 1000 %s:\n\t401000 %s (/bin/demo)\n\n' cycles a cycles b instructions a instructions a >two.txt
+	assert_lacks "$(cairn top two.txt)" "of all"
+	assert_contains "$(cairn top --focus '^a' two.txt)" "(50.0% of all)"
+}

@@ -37,9 +37,9 @@ static void add_counter(struct tui_app *app)
 	cairn_add_cost_words(&cost, selection, selection->total);
 	canvas->page.line.failed |= cost.failed;
 	tui_printf(canvas, CAIRN_INK_PLAIN, ": %s", cairn_text_get(&cost));
-	if (cairn_selection_has_counts(selection) && selection->total.count != profile->total_count)
+	if (cairn_selection_has_counts(selection) && selection->total.count != app->model.event_count)
 		tui_printf(canvas, CAIRN_INK_DIM, " (%.1f%% of all)",
-			   cairn_percent((int64_t)selection->total.count, profile->total_count));
+			   cairn_percent((int64_t)selection->total.count, app->model.event_count));
 }
 
 /* Add @text at the right edge, or in a plain frame after a gap. */

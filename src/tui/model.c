@@ -90,6 +90,8 @@ struct cairn_error *tui_model_init(struct tui_model *model, const struct cairn_p
 	CAIRN_TRY(cairn_display_init(&model->display, model->profile, &scope->shape));
 	CAIRN_TRY(make_keys(model));
 	CAIRN_TRY(select_samples(model, scope, event, scope->owner_kind != CAIRN_SPLIT_NONE, &model->selection));
+	CAIRN_VEC_EACH(sample, &model->profile->samples)
+		model->event_count += sample->event == model->selection.event ? sample->count : 0;
 	CAIRN_TRY(cairn_quality_init(&model->quality, &model->selection));
 	CAIRN_TRY(cairn_totals_init(&model->totals, &model->selection, CAIRN_GROUP_FUNCTION));
 	CAIRN_TRY(cairn_paths_init(&model->paths, &model->selection));

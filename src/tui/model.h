@@ -23,6 +23,7 @@ struct tui_model {
 	cairn_ids events; // that the filter allows; if there are none, nothing below is set
 	struct cairn_display display;
 	struct cairn_selection selection;
+	uint64_t event_count; // the samples of the selection's event, selected or not
 	struct cairn_quality quality;
 	struct cairn_totals totals; // by function, and so indexed
 	struct cairn_paths paths;
