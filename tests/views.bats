@@ -264,3 +264,32 @@ END
 	cairn export -o out.folded long.folded
 	assert_equal "$(sed 's/\\x01//g' out.folded) $(wc -c <out.folded)" "main; 7 1200008"
 }
+
+@test "files add up when one event has several spellings, and one that is left out is named" {
+	sed 's/cpu-clock:/cpu-clock:ppp:/' demo.txt >precise.txt
+	cairn export -o demo.pb.gz demo.txt
+	for files in "demo.txt precise.txt demo.pb.gz" "demo.pb.gz precise.txt demo.txt"; do
+		# shellcheck disable=SC2086
+		assert_equal "$(cairn report --strict --json $files | jq .total)" 30000000
+	done
+	sed 's/cpu-clock:/cpu-clock:u:/' demo.txt >user.txt
+	run -0 --separate-stderr cairn report --json demo.txt user.txt
+	assert_equal "$(jq .total <<<"$output")" 10000000
+	assert_contains "$stderr" "user.txt has no cpu-clock in nanoseconds"
+
+	sed 's/ 1000000 cpu-clock/ cpu-clock/' demo.txt >counts.txt
+	assert_contains "$(cairn report counts.txt demo.txt 2>&1)" "-e cpu-clock/nanoseconds shows it"
+	assert_equal "$(cairn report --json -e cpu-clock counts.txt demo.txt | jq .total)" 10
+	assert_equal "$(cairn report --json -e cpu-clock/nanoseconds counts.txt demo.txt demo.txt | jq .total)" 20000000
+}
+
+@test "a function is found by any mix of scope, template arguments and parameters" {
+	printf 'main;%s\n' 'ns::g(int) 1' 'ns::g(double) 2' 'int ns::f<int>(int) [clone .isra.0] 3' \
+		'double ns::f<double>(double) 4' 'JS:*fib app.js:1:13 5' 'JS:*fibs app.js:9:1 6' >names.folded
+	for pair in 'g(int)=1' 'g(double)=2' 'ns::f<int>=3' 'f<int>(int)=3' 'f<double>=4' fib=5; do
+		assert_equal "$(cairn function --json "${pair%=*}" names.folded | jq .function.self)" "${pair#*=}"
+	done
+	run -64 cairn function 'g(long)' names.folded
+	run -64 cairn function names.folded
+	assert_contains "$output" "cairn function NAME names.folded"
+}

@@ -1,5 +1,6 @@
 #include "analysis/find.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -33,13 +34,14 @@ struct search {
 	const struct cairn_display *display;
 	enum match best;
 	cairn_ids found;
-	struct cairn_text scratch;
+	struct cairn_text scratch, wanted; // short names
 };
 
 static void search_clear(struct search *search)
 {
 	cairn_vec_clear(&search->found);
 	cairn_text_clear(&search->scratch);
+	cairn_text_clear(&search->wanted);
 }
 
 /* Empty if unknown. May point into @number. */
@@ -79,6 +81,31 @@ static bool is_at(const struct cairn_display *display, uint32_t function, const 
 	return false;
 }
 
+/* Whether @name has the template arguments and parameters that @wanted spells out, if any. */
+static bool has_details(const char *name, const char *wanted)
+{
+	const char *details = strpbrk(wanted, "<(");
+	if (!details)
+		return true;
+	while (details > wanted && (isalnum((unsigned char)details[-1]) || details[-1] == '_'))
+		details--;
+	return strstr(name, details);
+}
+
+/* Runtimes put a kind before the name and a place after it: "JS:*fib app.js:1:13", "py::fib:app.py". */
+static bool is_script_function(const char *name, const char *wanted)
+{
+	static const char *const kinds[] = { "JS:", "LazyCompile:", "Function:", "py::" };
+	for (size_t i = 0; i < CAIRN_COUNT(kinds); i++) {
+		if (!cairn_starts_with(name, kinds[i]))
+			continue;
+		const char *bare = name + strlen(kinds[i]);
+		bare += strspn(bare, "*~^+");
+		return cairn_starts_with(bare, wanted) && strcspn(bare, " :") == strlen(wanted);
+	}
+	return false;
+}
+
 static enum match match_name(struct search *search, uint32_t function, const char *wanted)
 {
 	const struct cairn_profile *profile = search->display->profile;
@@ -93,9 +120,10 @@ static enum match match_name(struct search *search, uint32_t function, const cha
 	cairn_text_truncate(&search->scratch, 0);
 	cairn_short_name(&search->scratch, name);
 	const char *brief = cairn_text_get(&search->scratch);
-	if (strcmp(brief, wanted) == 0)
+	const char *bare = has_details(name, wanted) ? cairn_text_get(&search->wanted) : wanted;
+	if (strcmp(brief, wanted) == 0 || strcmp(brief, bare) == 0)
 		return WITHOUT_PARAMETERS;
-	if (is_tail(brief, wanted, ':') || is_tail(brief, wanted, '.'))
+	if (is_tail(brief, bare, ':') || is_tail(brief, bare, '.') || is_script_function(name, wanted))
 		return WITHOUT_SCOPE;
 	return strcasestr(name, wanted) ? PART : NO_MATCH;
 }
@@ -104,6 +132,9 @@ static enum match match_name(struct search *search, uint32_t function, const cha
 static struct cairn_error *collect(struct search *search, const cairn_ids *functions, const char *name,
 				   const char *place)
 {
+	cairn_text_truncate(&search->wanted, 0);
+	cairn_short_name(&search->wanted, name);
+	CAIRN_TRY(cairn_text_error(&search->wanted));
 	CAIRN_VEC_EACH(function, functions) {
 		enum match match = match_name(search, *function, name);
 		if (match == NO_MATCH || match < search->best || (place && !is_at(search->display, *function, place)))

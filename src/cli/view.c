@@ -181,6 +181,9 @@ struct cairn_error *cli_run_view(struct cli_call *call, const struct cli_view_pl
 {
 	const char *const *paths = call->operands + plan->first_file;
 	size_t count = call->operand_count - plan->first_file;
+	if (plan->first_file && !count && access(CLI_DEFAULT_PROFILE, F_OK) < 0 && access(call->operands[0], F_OK) == 0)
+		return cairn_error_new(CAIRN_ERROR_USAGE, "name a function before the file: cairn %s NAME %s",
+				       call->argv[0], call->operands[0]);
 	for (size_t i = 0; i < CAIRN_MAX(count, 1); i++)
 		CAIRN_TRY(cli_refuse_overwriting(plan->settings->output, count ? paths[i] : CLI_DEFAULT_PROFILE));
 	CAIRN_AUTO(cairn_profile) profile = NULL;
