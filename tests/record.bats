@@ -129,6 +129,15 @@ load record
 	assert_contains "$output" "samples cover only"
 }
 
+@test "a larger --stack-size is not advised at its limit" {
+	cat >deep.c <<-EOF
+		int main(void) { volatile char pad[100000]; for (long i = 0; i < 200000000; i++) pad[0] = 0; }
+	EOF
+	cc -O1 -fomit-frame-pointer -o deep deep.c
+	run -0 cairn record --stack-size 65528 -- ./deep
+	assert_contains "$output" "--stack-size is at its limit"
+}
+
 @test "--stack-size too small truncates, and says so" {
 	run -0 cairn record --stack-size 32 -- workloads split 50
 	assert_between "$(share '^\[truncated\];')" 90 100

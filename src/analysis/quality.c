@@ -292,10 +292,16 @@ static struct cairn_error *warn_of_truncation(struct survey *survey)
 		return WARN(survey, "use `cairn record`, or raise kernel.perf_event_max_stack above %s frames", limit);
 	if (survey->truncated_by_absence > survey->truncated / 2)
 		return WARN(survey, "unwinding needs the files that ran, so supply those first");
+	bool can_copy_more = !cairn_profile_fact(survey->profile, CAIRN_FACT_FULL_STACK_COPY);
 	// The stack of a blocked thread that is read from outside comes without its frame pointer.
 	if (survey->truncated_waits > survey->truncated / 2)
-		return WARN(survey,
-			    "most are waits, so start the program under cairn as root, or use a larger --stack-size");
+		return WARN(
+			survey,
+			"most are waits, whose frame pointer only root can see, so start the program under cairn as "
+			"root or build with -fomit-frame-pointer%s",
+			can_copy_more ? "; deep stacks need a larger --stack-size" : "");
+	if (!can_copy_more)
+		return WARN(survey, "--stack-size is at its limit, so build with -fno-omit-frame-pointer");
 	return WARN(survey, "record with a larger --stack-size (perf: --call-graph dwarf,65528), or build with "
 			    "-fno-omit-frame-pointer");
 }

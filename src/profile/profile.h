@@ -33,6 +33,7 @@ enum cairn_counter {
 #define CAIRN_FACT_CPU "cpu"
 #define CAIRN_FACT_COMMAND "command"
 #define CAIRN_FACT_STACK_LIMIT "stack limit" // the depth at which the recorder cut some chains short
+#define CAIRN_FACT_FULL_STACK_COPY "stack copy" // only there if --stack-size could not have been larger
 
 struct cairn_fact {
 	uint32_t key, value; // strings

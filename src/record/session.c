@@ -281,6 +281,8 @@ struct cairn_error *cairn_session_new(struct cairn_profile *profile, const struc
 	CAIRN_TRY(cairn_target_init(&session->target, &options->target));
 	CAIRN_TRY(make_descriptors(session));
 	CAIRN_TRY(cairn_survey_machine(profile, &options->target, &session->target));
+	if (options->stack_size == CAIRN_MAX_STACK_SIZE)
+		CAIRN_TRY(cairn_profile_set_fact(profile, CAIRN_FACT_FULL_STACK_COPY, "the largest possible"));
 	CAIRN_TRY(cairn_samplers_init(&session->samplers, options, &session->target, profile));
 	CAIRN_TRY(cairn_samplers_attach(&session->samplers, &session->target, &session->decoder.attrs));
 	CAIRN_TRY(start_decoder(session));
