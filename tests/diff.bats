@@ -164,3 +164,9 @@ row() { jq -c --arg name "$1" ".rows[] | select(.name == \$name) | $2"; }
 	printf 'main;a;hash 11000\nmain;b;hash 1000\n' >new.folded
 	assert_equal "$(cairn diff --json old.folded new.folded | row hash '[.path, .path_share]')" '[["main","a","hash"],1]'
 }
+
+@test "diff: counts that are all even do not double a guessed period" {
+	printf 'demo 1/1 [000] 1.0: 1000000 cpu-clock:\n\t401000 %s (/bin/demo)\n\n' a a b b c c c c >run.txt
+	cairn export -o run.folded run.txt
+	assert_equal "$(cairn diff --json run.txt run.folded | row c '[.before, .after]')" '[4,4]'
+}

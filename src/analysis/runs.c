@@ -201,6 +201,21 @@ static uint64_t common_divisor(const struct cairn_run *run)
 	return divisor;
 }
 
+/* Few counts may share a factor by chance, so the weight of a sample in a run that has counts is the better guess. */
+static uint64_t guess_period(const struct cairn_runs *runs, const struct cairn_run *run)
+{
+	uint64_t divisor = common_divisor(run);
+	CAIRN_VEC_EACH(other, &runs->list) {
+		if (is_unweighted(other) || !(other->event.flags & CAIRN_EVENT_HAS_COUNTS) || !other->samples.count)
+			continue;
+		const struct cairn_sample *sample = other->samples.items;
+		uint64_t period = sample->count ? cairn_magnitude(sample->weight) / sample->count : 0;
+		if (period >= LEAST_INFERRED_PERIOD && divisor % period == 0)
+			return period;
+	}
+	return divisor;
+}
+
 /*
  * Where a run has only weights, its period tells how many samples they stand for. Its grains start at @first.
  * Returns whether the period was a guess.
@@ -210,7 +225,7 @@ static bool recover_counts(struct cairn_runs *runs, struct cairn_run *run, size_
 	uint64_t period = run->event.flags & CAIRN_EVENT_HAS_COUNTS || !run->nanoseconds ? 0 : run->event.period;
 	bool guessed = is_unweighted(run) && !run->event.scale && run->samples.count >= LEAST_STACKS_TO_INFER &&
 		       common_divisor(run) >= LEAST_INFERRED_PERIOD;
-	period = guessed ? common_divisor(run) : period;
+	period = guessed ? guess_period(runs, run) : period;
 	if (period) {
 		CAIRN_VEC_EACH(sample, &run->samples) {
 			sample->count = (cairn_magnitude(sample->weight) + period / 2) / period;
