@@ -46,6 +46,14 @@ end_tmux() {
 	tmux -S "$1" kill-server 2>/dev/null || true
 }
 
+# would_skip CHECK: bats cannot skip from setup_file. So that returns early, and setup runs the check again.
+would_skip() {
+	local status=0
+	# shellcheck disable=SC2317
+	(skip() { exit 77; } && "$1") 2>/dev/null || status=$?
+	[ $status = 77 ]
+}
+
 need_corpus() {
 	[ -d "${CAIRN_CORPUS:-}" ] || skip "set CAIRN_CORPUS to a folder of real profiles with an expected.tsv"
 }

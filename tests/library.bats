@@ -10,7 +10,7 @@ flags() {
 }
 
 setup_file() {
-	need_plain_build
+	! would_skip need_plain_build || return 0
 	cd "$BATS_FILE_TMPDIR" || return
 	install_copy "$BUILD" "$PWD/root"
 	LIB=$(dirname "$(find root -name libcairn.a -exec realpath {} \;)")
@@ -24,6 +24,7 @@ setup_file() {
 }
 
 setup() {
+	need_plain_build
 	cd "$BATS_FILE_TMPDIR" || return
 }
 

@@ -4,12 +4,13 @@ load helpers
 load installed
 
 setup_file() {
-	need_plain_build
+	! would_skip need_plain_build || return 0
 	install_copy "$BUILD" "$BATS_FILE_TMPDIR/root"
 	export HOME=$BATS_FILE_TMPDIR
 }
 
 setup() {
+	need_plain_build
 	cd "$BATS_TEST_TMPDIR" || return
 	mkdir 'some folder' bin
 	touch 'some file' other.data

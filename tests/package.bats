@@ -4,9 +4,18 @@
 load helpers
 load installed
 
-setup_file() {
+need_debian_build() {
 	need_plain_build
 	command -v dpkg-deb >/dev/null || skip "this is not Debian"
+}
+
+setup() {
+	need_debian_build
+	cd "$BATS_TEST_TMPDIR" || return
+}
+
+setup_file() {
+	! would_skip need_debian_build || return 0
 	cd "$BATS_FILE_TMPDIR" || return
 	DEB=$("$PROJECT/packaging/make-deb" "$BUILD" .)
 	dpkg-deb -x "$DEB" root

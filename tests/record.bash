@@ -3,9 +3,7 @@
 load helpers
 
 setup_file() {
-	need_sampling
-	run cairn list
-	[ "$status" != 69 ] || skip "this cairn cannot record"
+	! would_skip need_sampling || return 0
 	OPEN=$(mktemp -d /tmp/cairn-test.XXXXXX)
 	export OPEN PATH=$OPEN:$PATH
 	chmod 755 "$OPEN"
@@ -18,9 +16,10 @@ teardown_file() {
 }
 
 setup() {
+	STARTED=() AS_USER=() TEST_SHELL=$BASHPID
+	need_sampling
 	mkdir -m 777 "$OPEN/$BATS_TEST_NUMBER"
 	cd "$OPEN/$BATS_TEST_NUMBER" || return
-	STARTED=() AS_USER=() TEST_SHELL=$BASHPID
 }
 
 teardown() {

@@ -14,7 +14,7 @@ record() {
 }
 
 setup_file() {
-	need_sampling
+	! would_skip need_sampling || return 0
 	cd "$BATS_FILE_TMPDIR" || return
 	record dwarf -fomit-frame-pointer perf_record --call-graph dwarf,16384
 	record chain -fno-omit-frame-pointer perf_record -g
@@ -28,6 +28,7 @@ teardown_file() {
 }
 
 setup() {
+	need_sampling
 	cd "$BATS_FILE_TMPDIR" || return
 }
 

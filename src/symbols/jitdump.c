@@ -36,9 +36,14 @@ static void read_header(struct cairn_jitdump *dump, struct cairn_cursor *cur)
 	dump->has_header = !cur->overrun;
 }
 
+static bool repeats_file(struct cairn_cursor cur)
+{
+	return (char)cairn_cursor_u8(&cur) == SAME_FILE_AS_BEFORE && cairn_cursor_u8(&cur) == 0;
+}
+
 /*
  * Give @piece the lines in the waiting table, or none if they make no sense. If @script is not empty, it is the file
- * of every line, and each entry has that many bytes in place of its own.
+ * of every line, and each entry that spells out a file has that many bytes in its place.
  */
 static struct cairn_error *read_lines(const struct cairn_jitdump *dump, struct cairn_span script,
 				      struct cairn_jit_code *code, struct cairn_jit_piece *piece)
@@ -53,8 +58,9 @@ static struct cairn_error *read_lines(const struct cairn_jitdump *dump, struct c
 		line.offset = cairn_cursor_u64(&cur) - (dump->is_v8 ? V8_LINE_BIAS : 0) - piece->start;
 		line.line = cairn_cursor_u32(&cur);
 		cairn_cursor_u32(&cur); // column
-		cairn_cursor_take(&cur, script.length ? script.length + 1 : 0);
-		struct cairn_span file = script.length ? script : cairn_cursor_string(&cur);
+		bool is_garbled = script.length && !repeats_file(cur);
+		cairn_cursor_take(&cur, is_garbled ? script.length + 1 : 0);
+		struct cairn_span file = is_garbled ? script : cairn_cursor_string(&cur);
 		sound = !cur.overrun && (!dump->is_v8 || line.offset <= piece->size);
 		if (line.file == CAIRN_NONE || file.length != 1 || file.text[0] != SAME_FILE_AS_BEFORE)
 			CAIRN_TRY(cairn_jit_code_string(code, file, &line.file));
@@ -73,8 +79,11 @@ static struct cairn_error *read_lines(const struct cairn_jitdump *dump, struct c
 static struct cairn_error *recover_v8_lines(const struct cairn_jitdump *dump, struct cairn_span name,
 					    struct cairn_jit_code *code, struct cairn_jit_piece *piece)
 {
-	const char *column = memrchr(name.text, ':', name.length);
-	const char *end = column ? memrchr(name.text, ':', column - name.text) : NULL;
+	const char *end = memrchr(name.text, ':', name.length), *digits = end;
+	while (digits && digits > name.text && digits[-1] >= '0' && digits[-1] <= '9')
+		digits--;
+	if (digits != end && digits > name.text && digits[-1] == ':') // older versions give no column
+		end = digits - 1;
 	const char *space = end ? memchr(name.text, ' ', end - name.text) : NULL;
 	// Both the function and the script may have spaces in their names.
 	for (int i = 0; space && !piece->line_count && i < MAX_SPACES_TRIED; i++) {

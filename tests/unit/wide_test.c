@@ -59,7 +59,7 @@ TEST(every_view_takes_a_million_children)
 	assert_int_equal(take_lines(page.out), 2);
 	assert_ok(cairn_write_function(&page, &selection, display.of_function[0],
 				       &(struct cairn_tree_options){ .percent = 0.1 }));
-	assert_int_equal(take_lines(page.out), 11);
+	assert_int_equal(take_lines(page.out), 12);
 	const struct cairn_exporter *folded;
 	assert_ok(cairn_find_exporter("folded", NULL, &folded));
 	assert_ok(folded->write(
