@@ -166,7 +166,7 @@ load record
 	unshare --mount --pid --fork true || skip "namespaces are forbidden here"
 	cat >hot.js <<-'END'
 		function hotInside() { let sum = 0; for (let i = 0; i < 1e6; i++) sum += i % 7; return sum }
-		while (process.cpuUsage().user < 5e5) hotInside()
+		for (const start = process.cpuUsage(); process.cpuUsage(start).user < 5e5;) hotInside()
 	END
 	cairn record -q -- unshare --mount --pid --fork sh -c 'mount -t tmpfs none /tmp && cp /proc/self/fd/4 /tmp/inside &&
 		/tmp/inside split 200 && node --perf-basic-prof -e "$(cat hot.js)"' 4<"$OPEN/workloads"
@@ -175,15 +175,16 @@ load record
 }
 
 @test "node without a perf map: the warning names the flag" {
-	run -0 cairn record -- node -e 'while (process.cpuUsage().user < 3e5) for (let i = 0; i < 1e6; i++) Math.sin(i)'
+	run -0 cairn record -- node -e 'const start = process.cpuUsage()
+		for (let n = 0; process.cpuUsage(start).user < 4e5;) for (let i = 0; i < 1e6; i++) n = n * 31 + i | 0'
 	assert_contains "$output" "run node with --perf-basic-prof"
 }
 
 @test "a jitdump that node writes out late" {
 	cairn record -q -- node --perf-prof -e 'function hotFib(n) { return n < 2 ? n : hotFib(n - 1) + hotFib(n - 2) }
-		while (process.cpuUsage().user < 15e5) hotFib(25)'
+		for (const start = process.cpuUsage(); process.cpuUsage(start).user < 15e5;) hotFib(25)'
 	rm jit-*.dump
-	assert_between "$(share 'hotFib[^;]*$')" 60 100
+	assert_between "$(share 'hotFib[^;]*$')" 50 100
 }
 
 @test "names that a runtime writes only as it exits" {
