@@ -167,9 +167,14 @@ load record
 	cat >hot.js <<-'END'
 		function hotInside() { let sum = 0; for (let i = 0; i < 1e6; i++) sum += i % 7; return sum }
 		for (const start = process.cpuUsage(); process.cpuUsage(start).user < 5e5;) hotInside()
+		while (!require("fs").existsSync("seen")) hotInside()
 	END
-	cairn record -q -- unshare --mount --pid --fork sh -c 'mount -t tmpfs none /tmp && cp /proc/self/fd/4 /tmp/inside &&
+	start cairn record -q -- unshare --mount --pid --fork sh -c 'mount -t tmpfs none /tmp && cp /proc/self/fd/4 /tmp/inside &&
 		/tmp/inside split 200 && node --perf-basic-prof -e "$(cat hot.js)"' 4<"$OPEN/workloads"
+	# The map goes with the container, so that must last until cairn has come to it.
+	eventually sh -c 'cairn export --format folded 2>/dev/null | grep -q hotInside'
+	touch seen
+	finished "$PID"
 	assert_between "$(share '^_start;.*;main;split;' -P inside)" 90 100
 	assert_between "$(share hotInside -P node)" 30 100
 }

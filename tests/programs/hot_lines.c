@@ -69,13 +69,14 @@ int main(int argc, char **argv)
 {
 	pthread_t second;
 	if (argc == 4) {
-		rounds = atol(argv[1]);
-		milliseconds = atol(argv[2]);
+		rounds = strtol(argv[1], NULL, 10);
+		milliseconds = strtol(argv[2], NULL, 10);
 	} else {
 		descend(5); // DESCEND
 		uneven(20000000); // DIRECT
 	}
-	int has_second = argc == 4 && atoi(argv[3]) > 1 && pthread_create(&second, NULL, alternate, NULL) == 0;
+	int has_second =
+		argc == 4 && strtol(argv[3], NULL, 10) > 1 && pthread_create(&second, NULL, alternate, NULL) == 0;
 	alternate(NULL);
 	return has_second ? pthread_join(second, NULL) : 0;
 }

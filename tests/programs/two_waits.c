@@ -14,5 +14,5 @@ __attribute__((noinline)) static int net(int milliseconds)
 
 int main(int argc, char **argv)
 {
-	return argc != 3 || db(atoi(argv[1])) + net(atoi(argv[2])) != 3;
+	return argc != 3 || db(strtol(argv[1], NULL, 10)) + net(strtol(argv[2], NULL, 10)) != 3;
 }
