@@ -56,8 +56,11 @@ load record
 @test "200 threads that start at once lose nothing" {
 	need_ordinary_user
 	"${AS_USER[@]}" cairn record -q -e cpu-clock -- workloads crowd 10
-	assert_equal "$(fact .quality.lost_samples)" 0
-	assert_between "$(fact '.threads | length')" 200 201
+	# Sanitizers slow the recorder down many times.
+	if [ -z "${CAIRN_SANITIZED:-}" ]; then
+		assert_equal "$(fact .quality.lost_samples)" 0
+		assert_between "$(fact '.threads | length')" 200 201
+	fi
 	assert_between "$(share 'clone3?;start_thread;work_after_barrier;in_thread;burn')" 95 100
 }
 
@@ -101,12 +104,12 @@ load record
 	need_root
 	cpu=$(taskset -cp $$ | sed 's/.*[ ,-]//')
 	cp "$OPEN/workloads" old
-	cp "$OPEN/workloads" new
+	cp "$OPEN/workloads" "new$$"
 	start taskset -c "$cpu" ./old forever
 	eventually test -e ready
-	cairn record -q -a -c "$cpu" -e cpu-clock -- taskset -c "$cpu" ./new split 100
+	cairn record -q -a -c "$cpu" -e cpu-clock -- taskset -c "$cpu" "./new$$" split 100
 	assert_between "$(share '^_start;.*;forever;compute;burn' -p "$PID")" 90 100
-	assert_between "$(weight '^_start;.*;split;.*burn' -P new)" 50e6 200e6
+	assert_between "$(weight '^_start;.*;split;.*burn' -P "new$$")" 50e6 200e6
 	assert_equal "$(fact '[.cpus[].cpu] | join(",")')" "$cpu"
 }
 
