@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Reading perf.data, beside perf report and samply (used when it is on PATH; conda-forge has it).
+# Reading perf.data, beside perf report and samply (used when it is on PATH).
 source bench/common.sh
 
 describe() {

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # cairn record beside perf record --call-graph dwarf, at 997 Hz: whole stacks, file size, cost, losses and start-up.
-# cairn runs as an ordinary user. perf runs as whoever started this, since its defaults need privileges.
+# cairn runs as an ordinary user, and its start-up also as root. perf runs as whoever started this, since its
+# defaults need privileges.
 #
 #   CAIRN_BENCH_SECONDS  when the measurement of cairn's CPU time ends; it starts after a sixth of that (default 60)
 source bench/common.sh
@@ -108,3 +109,7 @@ timed "perf record --no-bpf-event -g true" perf record --no-bpf-event -g -N -o "
 theirs=$SECONDS_TAKEN
 timed "cairn record -- true" cairn record -o "$WORK/true.cairn" -- true
 speedup "cairn record -- true" "$theirs" "$SECONDS_TAKEN" 5
+[ ${#as_user[@]} -gt 0 ] || exit 0
+# Root also samples the kernel, and then has to read all of kallsyms.
+timed "the same as an ordinary user" "${as_user[@]}" "$WORK/cairn" record -o "$WORK/own.cairn" -- true
+speedup "cairn record -- true, as an ordinary user" "$theirs" "$SECONDS_TAKEN" 5

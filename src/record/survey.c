@@ -44,7 +44,7 @@ struct cairn_error *cairn_survey_machine(struct cairn_profile *profile, const st
 	return set_command(profile, options, target);
 }
 
-/* Reading all of kallsyms takes 70 ms, which is left until an address needs a name. */
+/* Reading all of kallsyms is slow, so that is left until an address needs a name. */
 static uint64_t find_kernel_text(const char **symbol)
 {
 	CAIRN_AUTO_FCLOSE FILE *file = cairn_proc_open("/proc/kallsyms");
