@@ -6,8 +6,8 @@
 #include "base/clock.h"
 #include "profile/merge.h"
 
-/* Accumulated samples take ever longer to analyse. Resting this many times as long keeps that at 0.5% of a core. */
-#define REST_FACTOR 200
+/* Accumulated samples take ever longer to analyse. Resting this many times as long keeps that at 1% of a core. */
+#define REST_FACTOR 100
 #define MAX_REST_NS (30 * CAIRN_NS_PER_SECOND)
 #define MANY_NODES 500000
 #define MAX_HISTORY 1000
