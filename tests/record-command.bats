@@ -238,7 +238,7 @@ is_whole() {
 		assert_equal "$(fact '"\(.duration_ns) \(.quality.input_cut_short)"' "$file")" "250000000 false"
 	done
 	assert_equal "$(weight . "${files[1]}")" 250000000
-	assert_between "$(weight '^_start;.*;split;.*burn' -e cpu-clock "${files[@]}")" 660e6 900e6
+	assert_between "$(weight '^_start;.*;split;.*burn' -e cpu-clock "${files[@]}")" 660e6 780e6
 }
 
 @test "--keep deletes only cairn's own files, and an unfinished one has no final name" {

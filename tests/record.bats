@@ -16,7 +16,7 @@ load record
 	assert_contains "$stderr" "Next: cairn calltree"
 	assert_lacks "$stderr" warning
 
-	assert_between "$(fact '.user_ns + .kernel_ns')" 600e6 800e6
+	assert_between "$(fact '.user_ns + .kernel_ns')" 600e6 700e6
 	assert_between "$(fact '.start_unix_ns / 1e9')" $(($(date +%s) - 120)) $(($(date +%s) + 1))
 	facts=$(fact '.facts[] | "\(.key)=\(.value)"')
 	assert_contains "$facts" "command=workloads split 600"
@@ -29,7 +29,7 @@ load record
 	assert_between "$(fact '.events[0].samples' fast)" 360 480
 	cairn record -q -e cpu-clock -n 4000000 -o slow -- workloads split 200
 	assert_between "$(fact '.events[0].samples' slow)" 43 60
-	assert_between "$(fact '.events[0].weight' slow)" 170e6 300e6
+	assert_between "$(fact '.events[0].weight' slow)" 170e6 240e6
 }
 
 @test "a rate above the kernel's limit is lowered, with a warning" {
